@@ -1,0 +1,18 @@
+"""The built-in engines."""
+
+from spanbench.framework.hooks import hookimpl
+
+_ENGINES = {
+    "aggregate": "spanbench.framework.steps:ListedAggregate",
+    "crf": "spanbench.engines.taggers.crf:Crf",
+    "crf-tagger": "spanbench.engines.taggers.crf:CrfTagger",
+    "dictionary": "spanbench.engines.taggers.dictionary:Dictionary",
+    "rules": "spanbench.engines.taggers.rules:Rules",
+    "sentences": "spanbench.engines.segmentation:Sentences",
+    "tokens": "spanbench.engines.segmentation:Tokens",
+}
+
+
+@hookimpl
+def spanbench_engines() -> dict[str, str]:
+    return _ENGINES

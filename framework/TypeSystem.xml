@@ -1,0 +1,88 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<typeSystemDescription xmlns="http://uima.apache.org/resourceSpecifier">
+  <name>spanbench</name>
+  <types>
+    <typeDescription>
+      <name>spanbench.Mention</name>
+      <description>A labelled stretch of text in one layer.</description>
+      <supertypeName>uima.tcas.Annotation</supertypeName>
+      <features>
+        <featureDescription>
+          <name>layer</name>
+          <description>The engine that made it, or gold.</description>
+          <rangeTypeName>uima.cas.String</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>label</name>
+          <description>Its class, such as GENE.</description>
+          <rangeTypeName>uima.cas.String</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>ids</name>
+          <description>Database identifiers.</description>
+          <rangeTypeName>uima.cas.StringArray</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>score</name>
+          <description>The engine's confidence.</description>
+          <rangeTypeName>uima.cas.Double</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>fragments</name>
+          <description>The pieces of a discontinuous mention.</description>
+          <rangeTypeName>uima.cas.FSArray</rangeTypeName>
+          <elementType>spanbench.Fragment</elementType>
+        </featureDescription>
+        <featureDescription>
+          <name>reason</name>
+          <description>Why the engine made it.</description>
+          <rangeTypeName>uima.cas.String</rangeTypeName>
+        </featureDescription>
+      </features>
+    </typeDescription>
+    <typeDescription>
+      <name>spanbench.Fragment</name>
+      <description>One piece of a discontinuous mention.</description>
+      <supertypeName>uima.tcas.Annotation</supertypeName>
+    </typeDescription>
+    <typeDescription>
+      <name>spanbench.Concept</name>
+      <description>An identifier that belongs to the whole document.</description>
+      <supertypeName>uima.cas.TOP</supertypeName>
+      <features>
+        <featureDescription>
+          <name>layer</name>
+          <description>The source that gave it.</description>
+          <rangeTypeName>uima.cas.String</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>id</name>
+          <description>The identifier.</description>
+          <rangeTypeName>uima.cas.String</rangeTypeName>
+        </featureDescription>
+      </features>
+    </typeDescription>
+    <typeDescription>
+      <name>spanbench.Document</name>
+      <description>The document itself; one in each CAS.</description>
+      <supertypeName>uima.cas.TOP</supertypeName>
+      <features>
+        <featureDescription>
+          <name>id</name>
+          <description>The document's id.</description>
+          <rangeTypeName>uima.cas.String</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>layers</name>
+          <description>All its layers, empty ones too.</description>
+          <rangeTypeName>uima.cas.StringArray</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>metadata</name>
+          <description>A JSON object of strings.</description>
+          <rangeTypeName>uima.cas.String</rangeTypeName>
+        </featureDescription>
+      </features>
+    </typeDescription>
+  </types>
+</typeSystemDescription>

@@ -1,0 +1,1 @@
+"""The model, the component contracts, and everything that loads and runs a pipeline."""

@@ -1,0 +1,133 @@
+"""The contracts of readers, engines, consumers and matchers.
+
+A component is a dataclass. Its fields are its YAML parameters, and its docstring is its help.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+
+from spanbench.framework.model import Document, Mention
+from spanbench.framework.notes import Notes
+from spanbench.framework.results import Results
+
+if TYPE_CHECKING:
+    from cassis import Cas, TypeSystem
+
+    from spanbench.framework.files import Probe
+    from spanbench.framework.record import Record
+    from spanbench.framework.registry import Registry
+
+Matcher = Callable[[Mention, Mention], bool]
+"""Says whether a gold and a predicted span match. Labels and pairing belong to the scorer."""
+
+
+class Reader:
+    """A collection reader: streams the documents of a corpus, with their gold."""
+
+    def read(self, notes: Notes) -> "Iterable[Document | Cas | Record]":
+        """Yield the documents in a fixed order, and count in `notes` whatever is skipped or repaired.
+
+        A run calls this more than once.
+        """
+        raise NotImplementedError(f"{type(self).__name__} does not define read()")
+
+    def read_predictions(self, notes: Notes) -> "Iterable[Document | Cas | Record]":
+        """Read the same format as a system's output, which may have no text of its own."""
+        return self.read(notes)
+
+    @classmethod
+    def recognizes(cls, probe: "Probe") -> bool:
+        """Whether the probed file or folder is in this format."""
+        return False
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileReader(Reader):
+    """A reader of one file, folder or archive."""
+
+    path: Path
+    encoding: str = "utf-8"
+    trust_offsets: bool = False
+
+
+class Engine:
+    """An analysis engine: adds one layer to each document.
+
+    It sees the text and its declared input layers, never the gold. Load models lazily, with
+    `functools.cached_property`, so that planning a run stays cheap.
+    """
+
+    # Change it when the same parameters start to give other output.
+    version: ClassVar[str] = "1"
+    # The input layers, where the config gives no `in`.
+    reads: ClassVar[tuple[str, ...]] = ()
+
+    def check(self, inputs: Sequence[str]) -> None:
+        """Raise `ConfigError` if the parameters or the input layers make no sense. Runs before any work."""
+
+    def type_system(self) -> "TypeSystem | None":
+        """The UIMA types of its own that the engine adds to `document.cas`."""
+        return None
+
+    def annotate(self, document: Document) -> Iterable[Mention]:
+        """Yield the mentions of the new layer."""
+        raise NotImplementedError(f"{type(self).__name__} does not define annotate()")
+
+    def annotate_batch(self, documents: Sequence[Document]) -> Iterable[Iterable[Mention]]:
+        """Yield the mentions of each document in turn. Override it where a start is costly."""
+        return (self.annotate(document) for document in documents)
+
+
+class CasEngine(Engine):
+    """An engine written against `cassis.Cas`. The `spanbench.Mention` annotations it adds are its layer."""
+
+    def process(self, cas: "Cas") -> None:
+        raise NotImplementedError(f"{type(self).__name__} does not define process()")
+
+    def annotate(self, document: Document) -> Iterable[Mention]:
+        self.process(document.cas)
+        return ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Context:
+    """What a consumer is told about the corpus that it is about to see, and where its output goes."""
+
+    # The consumer's and the corpus's names in the config.
+    name: str
+    corpus: str
+    # The layers to look at: the consumer's `in`, or those of all engines.
+    layers: tuple[str, ...]
+    # The consumer's own folder for this corpus, inside the run folder. It does not exist yet.
+    folder: Path
+    notes: Notes
+    results: Results
+    registry: "Registry"
+
+
+class Consumer:
+    """A CAS consumer: sees each finished document, with the gold. Each corpus gets a new instance."""
+
+    def check(self, layers: Sequence[str], registry: "Registry") -> None:
+        """Raise `ConfigError` if the parameters make no sense. Runs before any work."""
+
+    def begin(self, context: Context) -> None:
+        """Called before the first document."""
+
+    def consume(self, document: Document, context: Context) -> None:
+        raise NotImplementedError(f"{type(self).__name__} does not define consume()")
+
+    def end(self, context: Context) -> None:
+        """Called after the last document."""
+
+
+class CasConsumer(Consumer):
+    """A consumer written against `cassis.Cas`."""
+
+    def process(self, cas: "Cas", context: Context) -> None:
+        raise NotImplementedError(f"{type(self).__name__} does not define process()")
+
+    def consume(self, document: Document, context: Context) -> None:
+        self.process(document.cas, context)

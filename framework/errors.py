@@ -1,0 +1,74 @@
+"""The errors a user can cause. Each says where, what, and how to mend it."""
+
+import difflib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import ClassVar, Self
+
+
+class SpanbenchError(Exception):
+    """Base of every error that is shown without a traceback."""
+
+    exit_status: ClassVar[int] = 2
+
+    def __init__(
+        self,
+        message: str,
+        *,
+        path: Path | str | None = None,
+        line: int | None = None,
+        hint: str | None = None,
+        key: str | None = None,
+    ) -> None:
+        """`key` names the parameter at fault, so that the config loader can point at its line."""
+        super().__init__(message)
+        self.message = message
+        self.path = path
+        self.line = line
+        self.hint = hint
+        self.key = key
+
+    def at(self, path: Path | str | None, line: int | None = None) -> Self:
+        """Give the error a place, unless it already has one."""
+        if self.path is None:
+            self.path, self.line = path, self.line or line
+        return self
+
+    def __str__(self) -> str:
+        place = "".join(f"{part}:" for part in (self.path, self.line) if part)
+        text = f"{place} {self.message}" if place else self.message
+        return f"{text}\nhint: {self.hint}" if self.hint else text
+
+
+class ConfigError(SpanbenchError):
+    """A config, an option or a plugin is wrong."""
+
+
+class CorpusError(SpanbenchError):
+    """An input file cannot be read, or would be misread."""
+
+
+class OutputError(SpanbenchError):
+    """Results cannot be written."""
+
+
+class EngineError(SpanbenchError):
+    """An engine, or another plugin's code, failed while it ran."""
+
+    exit_status: ClassVar[int] = 3
+
+
+def suggest(name: str, valid: Iterable[str]) -> str:
+    """A hint that gives the nearest valid name, and then all of them."""
+    names = sorted(valid)
+    if not names:
+        return "Nothing is valid here; remove it."
+    by_folded = {candidate.casefold(): candidate for candidate in names}
+    nearest = difflib.get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.5)
+    guess = f"Did you mean '{by_folded[nearest[0]]}'? " if nearest else ""
+    return f"{guess}Valid names: {', '.join(names)}."
+
+
+def excerpt(text: str, limit: int = 60) -> str:
+    """Quote user text for a message: short, and with control characters made visible."""
+    return repr(text if len(text) <= limit else text[: limit - 1] + "…")

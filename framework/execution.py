@@ -1,0 +1,152 @@
+"""Runs one step on a batch of documents, and holds the engine to its contract."""
+
+import math
+import operator
+import traceback
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from spanbench.framework.errors import EngineError, SpanbenchError
+from spanbench.framework.foreign import merge_foreign
+from spanbench.framework.model import UNLABELED, Document, Layer, Mention
+from spanbench.framework.notes import Notes
+from spanbench.framework.steps import Aggregate, Step, in_dependency_order
+
+
+def annotate(step: Step, documents: Sequence[Document], notes: Notes) -> list[Layer]:
+    """The layer that `step` makes for each document, with its label rules applied."""
+    return [relabel(step, layer, notes) for layer in run_engine(step, documents, notes)]
+
+
+def relabel(step: Step, layer: Layer, notes: Notes) -> Layer:
+    if not step.labels:
+        return layer
+    return layer._replace(mentions=step.labels.apply(layer.mentions, notes.about(step.name)))
+
+
+def run_engine(step: Step, documents: Sequence[Document], notes: Notes, within: str = "") -> list[Layer]:
+    """The engine's own output for each document. `within` is the path of the enclosing aggregates."""
+    views = [_view(document, step) for document in documents]
+    if isinstance(step.engine, Aggregate):
+        return _run_aggregate(step, step.engine, views, notes, within)
+    who = f"engine '{within}{step.name}'"
+    with blame(who):
+        types = step.engine.type_system()
+    if types is not None:
+        from spanbench.framework.cas import declare_types
+
+        for view in views:
+            declare_types(view, types)
+    batch = f"{who}, on the batch that starts with document '{views[0].id}'," if views else who
+    with blame(batch):
+        answers = iter(step.engine.annotate_batch(views))
+    layers = []
+    for view in views:
+        with blame(f"{who}, on document '{view.id}',"):
+            answer = next(answers, None)
+            if answer is None:
+                raise EngineError(
+                    "it gave no answer", hint="Yield mentions or return a list, even an empty one."
+                )
+            layers.append(_collect(answer, view, step.name, within))
+    with blame(batch):
+        if next(answers, None) is not None:
+            raise EngineError("it gave more answers than there are documents")
+    return layers
+
+
+def _view(document: Document, step: Step) -> Document:
+    view = document.view(step.inputs)
+    if view.foreign is not None:
+        view.foreign = view.foreign.without_gold()
+    return view
+
+
+def _collect(answer: Iterable[Mention], view: Document, name: str, within: str) -> Layer:
+    mentions = list(answer)
+    foreign = None
+    if view._cas is not None:
+        from spanbench.framework.cas import harvest
+
+        added, foreign = harvest(view, layer=name, owner=within + name)
+        mentions += added
+        # A CAS weighs 180 bytes a character; a batch of them need not stay alive.
+        view._cas = None
+    size = len(view.text) if view.has_text else None
+    checked = [checked_mention(mention, size) for mention in mentions]
+    checked.sort(key=operator.itemgetter(0, 1, 2))
+    return Layer(tuple(checked), foreign=foreign)
+
+
+def _run_aggregate(
+    step: Step, engine: Aggregate, views: Sequence[Document], notes: Notes, within: str
+) -> list[Layer]:
+    with blame(f"engine '{within}{step.name}'"):
+        members = engine.steps(step.inputs)
+        ordered = in_dependency_order(members, step.inputs)
+        output = members[-1].name
+    inner_notes = notes.about(step.name)
+    for member in ordered:
+        layers = run_engine(member, views, inner_notes, f"{within}{step.name}/")
+        for view, layer in zip(views, layers, strict=True):
+            view.add_layer(member.name, relabel(member, layer, inner_notes))
+    results = []
+    for view in views:
+        foreign = merge_foreign(view.layer(member.name).foreign for member in ordered)
+        results.append(view.layer(output)._replace(foreign=foreign and foreign.renamed(output, step.name)))
+    return results
+
+
+def checked_mention(mention: object, text_length: int | None) -> Mention:
+    """A plugin's mention in plain Python values. Raises `ValueError` if it is malformed or out of range."""
+    if not isinstance(mention, Mention):
+        raise ValueError(f"{mention!r} is not a Mention")
+    begin, end, label, ids, score, fragments, reason = mention
+    if not isinstance(label, str):
+        raise ValueError(f"the label {label!r} is not a string")
+    if isinstance(ids, str):
+        raise ValueError(f"ids must be a tuple of strings, such as ({ids!r},)")
+    if score is not None and not math.isfinite(score):
+        raise ValueError(f"the score {score} is not a finite number")
+    # Models hand out NumPy numbers, which JSON and XMI cannot hold.
+    plain = Mention(
+        operator.index(begin),
+        operator.index(end),
+        str(label) or UNLABELED,
+        tuple(map(str, ids)),
+        None if score is None else float(score),
+        (),
+        str(reason),
+    )
+    if fragments:
+        plain = plain.with_spans((operator.index(left), operator.index(right)) for left, right in fragments)
+        if (plain.begin, plain.end) != (begin, end):
+            raise ValueError(f"{begin}-{end} are not the outer edges of the fragments {fragments}")
+    for left, right in plain.spans:
+        if not 0 <= left <= right or (text_length is not None and right > text_length):
+            raise ValueError(
+                f"the span {left}-{right} is reversed or outside the text of {text_length} characters"
+            )
+    return plain
+
+
+@contextmanager
+def blame(who: str) -> Iterator[None]:
+    """Turn whatever a component's code raises into an `EngineError` that names the component."""
+    try:
+        yield
+    except EngineError as error:
+        error.message = f"{who} failed: {error.message}"
+        raise
+    except SpanbenchError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise EngineError(f"{who} failed: {describe_exception(error)}") from error
+
+
+def describe_exception(error: BaseException) -> str:
+    """An exception and the place that raised it, in one line."""
+    frames = traceback.extract_tb(error.__traceback__)
+    place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
+    return f"{type(error).__name__}: {error}{place}"

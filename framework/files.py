@@ -1,0 +1,234 @@
+"""Input files: on disk, gzipped, or inside a zip or tar archive. Nothing is ever unpacked to disk."""
+
+import codecs
+import gzip
+import io
+import re
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from spanbench.framework.errors import ConfigError, CorpusError, suggest
+
+_ARCHIVE = re.compile(r"\.(zip|tar|tgz|tar\.gz|tar\.bz2|tar\.xz)$", re.IGNORECASE)
+_DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, tarfile.TarError)
+_PROBED_BYTES = 65_536
+_PROBED_FILES = 20
+
+
+@dataclass(frozen=True)
+class File:
+    """One input file. `path` is for messages; `name` is its place in the folder that was given."""
+
+    path: Path
+    name: str
+    _opener: Callable[[], IO[bytes]] = field(repr=False, compare=False)
+
+    @property
+    def suffix(self) -> str:
+        """The extension in lower case, `.gz` aside."""
+        return PurePosixPath(self._unzipped_name).suffix.lower()
+
+    @property
+    def stem(self) -> str:
+        """`name` without its extension: the id of a document that has a file to itself."""
+        return self._unzipped_name[: -len(self.suffix) or None]
+
+    @property
+    def _unzipped_name(self) -> str:
+        return self.name[:-3] if self.name.lower().endswith(".gz") else self.name
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """The file's bytes, decompressed. A failure to read or decode them becomes a `CorpusError`."""
+        try:
+            with self._opener() as raw:
+                if self._unzipped_name == self.name:
+                    yield raw
+                else:
+                    with gzip.open(raw) as unzipped:
+                        yield unzipped  # type: ignore[misc]
+        except UnicodeError as error:
+            raise CorpusError(
+                f"cannot be decoded: {error}",
+                path=self.path,
+                hint="Name its encoding, such as latin-1, cp1252 or utf-16, with --encoding "
+                "(`encoding` in a config), or save it as UTF-8.",
+            ) from None
+        except _DAMAGE as error:
+            raise _unreadable(self.path, error) from None
+
+    def text(self, encoding: str = "utf-8") -> str:
+        """A document's text, exactly: a carriage return or a byte-order mark is a character."""
+        with self.open() as stream:
+            return stream.read().decode(checked_encoding(encoding))
+
+    @contextmanager
+    def open_text(self, encoding: str = "utf-8") -> Iterator[IO[str]]:
+        """An annotation or table file, in which a byte-order mark and the kind of line end mean nothing."""
+        name = checked_encoding(encoding)
+        with self.open() as stream:
+            yield io.TextIOWrapper(stream, encoding="utf-8-sig" if name == "utf-8" else name)
+
+    def lines(self, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:
+        """The numbered lines of an annotation or table file, without their ends."""
+        with self.open_text(encoding) as stream:
+            for number, line in enumerate(stream, 1):
+                yield number, line.rstrip("\n")
+
+
+def checked_encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError:
+        hint = suggest(name, ["utf-8", "utf-16", "latin-1", "cp1252"])
+        raise ConfigError(f"unknown encoding '{name}'", key="encoding", hint=hint) from None
+    return codecs.lookup(name).name
+
+
+def one_file(path: Path) -> File:
+    """The file at `path`, or the only one in the folder or archive there."""
+    found = files_in(path)
+    if len(found) != 1:
+        raise CorpusError(
+            f"holds {len(found)} files, where one is needed", path=path, hint="Name the file itself."
+        )
+    return found[0]
+
+
+def files_in(path: Path) -> list[File]:
+    """The file at `path`, or all files below it in order of name, hidden ones aside.
+
+    An archive counts as a folder, and a path may lead into one: `corpus.zip/test`.
+    """
+    try:
+        if path.is_dir():
+            names = (item.relative_to(path).as_posix() for item in path.rglob("*") if not item.is_dir())
+            return [_on_disk(path / name, name) for name in sorted(names) if not _hidden(name)]
+        archive = archive_of(path)
+        if archive is not None:
+            return _in_archive(archive, path.relative_to(archive).as_posix())
+        if path.is_file():
+            return [_on_disk(path, path.name)]
+    except _DAMAGE as error:
+        raise _unreadable(path, error) from None
+    if path.exists():
+        raise CorpusError(
+            "is a pipe or device, and inputs are read twice", path=path, hint="Save it as a file."
+        )
+    raise CorpusError("no such file or folder", path=path, hint=missing_file_hint(path))
+
+
+def is_folder(path: Path) -> bool:
+    """Whether `path` is a folder or a whole archive."""
+    return path.is_dir() or archive_of(path) == path
+
+
+def archive_of(path: Path) -> Path | None:
+    """The archive that `path` names or leads into."""
+    return next(
+        (part for part in (path, *path.parents) if _ARCHIVE.search(part.name) and part.is_file()), None
+    )
+
+
+def files_beside(path: Path, suffix: str) -> list[File]:
+    """The files with this extension in the same folder as the file at `path`."""
+    if archive_of(path.parent):
+        found = files_in(path.parent)
+    else:
+        found = [_on_disk(item, item.name) for item in sorted(path.parent.iterdir()) if item.is_file()]
+    return [
+        file for file in found if file.suffix == suffix and "/" not in file.name and not _hidden(file.name)
+    ]
+
+
+def missing_file_hint(path: Path) -> str:
+    folder = next((parent for parent in path.parents if parent.is_dir()), None)
+    if folder is not None:
+        hint = suggest(path.relative_to(folder).parts[0], [item.name for item in folder.iterdir()])
+        if hint.startswith("Did you mean"):
+            return hint.partition(" Valid names")[0]
+    return "Check the path."
+
+
+def _on_disk(path: Path, name: str) -> File:
+    return File(path, name, lambda: path.open("rb"))
+
+
+def _hidden(name: str) -> bool:
+    return any(part.startswith(".") and part != ".." or part == "__MACOSX" for part in name.split("/"))
+
+
+def _in_archive(archive: Path, inner: str) -> list[File]:
+    members = {PurePosixPath(name).as_posix().lstrip("/"): opener for name, opener in _members(archive)}
+    members = {name: opener for name, opener in members.items() if not _hidden(name)}
+    if inner in members:
+        return [File(archive / inner, PurePosixPath(inner).name, members[inner])]
+    prefix = "" if inner == "." else inner + "/"
+    tops = {name.partition("/")[0] + "/" if "/" in name else "" for name in members}
+    if not prefix and len(tops) == 1:
+        # Corpora are packed inside one folder, which is no part of a document's id.
+        prefix = tops.pop()
+    names = sorted(name for name in members if name.startswith(prefix))
+    if not names:
+        raise CorpusError(
+            f"the archive has no '{inner}'", path=archive, hint=suggest(inner, list(members)[:50])
+        )
+    return [File(archive / name, name.removeprefix(prefix), members[name]) for name in names]
+
+
+def _members(archive: Path) -> Iterator[tuple[str, Callable[[], IO[bytes]]]]:
+    if archive.suffix.lower() == ".zip":
+        # Read from memory, so that members can be opened later without a handle left open.
+        zipped = zipfile.ZipFile(io.BytesIO(archive.read_bytes()))
+        for info in zipped.infolist():
+            if info.flag_bits & 1:
+                raise CorpusError("is protected by a password", path=archive, hint="Unpack it first.")
+            if not info.is_dir():
+                yield info.filename, partial(zipped.open, info)
+        return
+    # A compressed tar has no random access, so its members are read in one pass.
+    with tarfile.open(archive) as tar:
+        for member in tar:
+            if member.isfile() and (stream := tar.extractfile(member)):
+                yield member.name, partial(io.BytesIO, stream.read())
+
+
+def _unreadable(path: Path, error: BaseException) -> CorpusError:
+    reason = getattr(error, "strerror", None) or error
+    return CorpusError(
+        f"cannot be read: {reason}", path=path, hint="Check that it is whole, and yours to read."
+    )
+
+
+class Probe:
+    """A cheap look at a path, from which readers recognise their format."""
+
+    def __init__(self, path: Path, encoding: str = "utf-8") -> None:
+        self.path = path
+        self.files = files_in(path)
+        self.suffixes = {file.suffix for file in self.files}
+        self._encoding = checked_encoding(encoding)
+
+    @cached_property
+    def heads(self) -> list[str]:
+        """The start of the first few files of each extension."""
+        chosen = [
+            file
+            for suffix in sorted(self.suffixes)
+            for file in [file for file in self.files if file.suffix == suffix][:_PROBED_FILES]
+        ]
+        return [self.head(file) for file in chosen]
+
+    def head(self, file: File) -> str:
+        """The start of a file, with "\\n" for every line end and no byte-order mark."""
+        with file.open() as stream:
+            # Undecodable bytes are the reader's to report; here they only must not hide the format.
+            head = stream.read(_PROBED_BYTES).decode(self._encoding, errors="replace")
+        return head.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

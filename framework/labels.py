@@ -1,0 +1,43 @@
+"""Label maps and filters."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from spanbench.framework.model import UNLABELED, Mention
+from spanbench.framework.notes import Notes
+
+
+@dataclass(frozen=True, kw_only=True)
+class LabelRules:
+    """Rename labels (each once: maps do not chain), keep `only` some, and then perhaps `ignore` them."""
+
+    map: Mapping[str, str] = field(default_factory=dict)
+    only: tuple[str, ...] = ()
+    ignore: bool = False
+
+    def __bool__(self) -> bool:
+        return bool(self.map or self.only or self.ignore)
+
+    def apply(self, mentions: Iterable[Mention], notes: Notes) -> tuple[Mention, ...]:
+        if not self:
+            return tuple(mentions)
+        kept = []
+        for mention in mentions:
+            label = self.map.get(mention.label, mention.label)
+            if self.only and label not in self.only:
+                notes.count("mentions left out by the label filter", label, examples=12)
+                continue
+            if self.ignore:
+                label = UNLABELED
+            kept.append(mention if label == mention.label else mention._replace(label=label))
+        return tuple(kept)
+
+    def note_unused(self, seen: Iterable[str], notes: Notes) -> None:
+        """Point out rules that met none of the labels `seen`, since these are usually typing slips."""
+        labels = set(seen)
+        mapped = {self.map.get(label, label) for label in labels}
+        unused = [label for label in self.map if label not in labels]
+        unused += [label for label in self.only if label not in mapped]
+        for label in unused:
+            present = ", ".join(sorted(labels)[:12]) or "none"
+            notes.add(f"the label {label!r} is mapped or filtered, but never occurs; labels seen: {present}")

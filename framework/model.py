@@ -1,0 +1,145 @@
+"""Mentions, layers and documents: the typed view of a CAS that components work with."""
+
+from collections.abc import Iterable, Mapping
+from types import MappingProxyType
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from cassis import Cas
+
+    from spanbench.framework.foreign import Foreign
+
+GOLD = "gold"
+ALTERNATIVES = "alternatives"
+RESERVED_LAYERS = (GOLD, ALTERNATIVES)
+UNLABELED = "_"
+
+Span = tuple[int, int]
+
+
+class Mention(NamedTuple):
+    """A stretch of text with a label. Offsets count Unicode code points; `end` is excluded.
+
+    `ids` are database identifiers; a composite mention has several. `fragments` is empty unless the
+    mention is discontinuous, and then `begin` and `end` are its outer edges. `reason` is free text in
+    which an engine may explain itself.
+    """
+
+    begin: int
+    end: int
+    label: str = UNLABELED
+    ids: tuple[str, ...] = ()
+    score: float | None = None
+    fragments: tuple[Span, ...] = ()
+    reason: str = ""
+
+    @property
+    def spans(self) -> tuple[Span, ...]:
+        """The fragments, or the one span of a continuous mention."""
+        return self.fragments or ((self.begin, self.end),)
+
+    def covered(self, text: str) -> str:
+        """The mention's text, with a space between fragments."""
+        return " ".join(text[begin:end] for begin, end in self.spans)
+
+    def with_spans(self, spans: Iterable[Span]) -> "Mention":
+        """This mention over other fragments, given in any order."""
+        ordered = tuple(sorted(set(spans)))
+        return self._replace(
+            begin=ordered[0][0],
+            end=max(end for _, end in ordered),
+            fragments=ordered if len(ordered) > 1 else (),
+        )
+
+
+class Layer(NamedTuple):
+    """Everything that one source adds to one document. Plain data, so it can be stored and sent."""
+
+    mentions: tuple[Mention, ...] = ()
+    # Identifiers that belong to the whole document, as in a genelist.
+    ids: tuple[str, ...] = ()
+    # What an engine added to the CAS under types of its own.
+    foreign: "Foreign | None" = None
+    # False where the source gave nothing for this document, as opposed to finding nothing in it.
+    answered: bool = True
+
+
+class Document:
+    """A text with named layers, each written once.
+
+    An engine gets a document that holds only the layers it declared, as `inputs`.
+    """
+
+    __slots__ = ("_cas", "_input_names", "_layers", "foreign", "has_text", "id", "metadata", "text")
+
+    def __init__(
+        self,
+        id: str,
+        text: str | None,
+        *,
+        gold: Iterable[Mention] | None = None,
+        metadata: Mapping[str, str] | None = None,
+    ) -> None:
+        self.id = id
+        self.text = text or ""
+        self.has_text = text is not None
+        self.metadata: Mapping[str, str] = metadata or {}
+        # Annotations of other type systems that came with the document.
+        self.foreign: Foreign | None = None
+        self._layers: dict[str, Layer] = {}
+        self._input_names: tuple[str, ...] = ()
+        self._cas: Cas | None = None
+        if gold is not None:
+            self.add_layer(GOLD, gold)
+
+    def __repr__(self) -> str:
+        return f"<Document {self.id!r}: {len(self.text)} characters, layers {list(self._layers)}>"
+
+    def __getstate__(self) -> tuple[None, dict[str, object]]:
+        # A cassis CAS cannot be pickled; it is rebuilt from the layers on first use.
+        return None, {name: getattr(self, name) for name in self.__slots__} | {"_cas": None}
+
+    @property
+    def layers(self) -> Mapping[str, tuple[Mention, ...]]:
+        """The mentions of each layer."""
+        return MappingProxyType({name: layer.mentions for name, layer in self._layers.items()})
+
+    @property
+    def gold(self) -> tuple[Mention, ...]:
+        """The gold mentions. An engine's document never has any."""
+        return self.layer(GOLD).mentions if GOLD in self._layers else ()
+
+    @property
+    def inputs(self) -> tuple[tuple[Mention, ...], ...]:
+        """The layers that an engine declared, in the order of its `in`."""
+        return tuple(self._layers[name].mentions for name in self._input_names)
+
+    @property
+    def cas(self) -> "Cas":
+        """The document as a `cassis.Cas`, built on first use."""
+        if self._cas is None:
+            from spanbench.framework.cas import to_cas
+
+            self._cas = to_cas(self)
+        return self._cas
+
+    def has_layer(self, name: str) -> bool:
+        return name in self._layers
+
+    def layer(self, name: str) -> Layer:
+        """A whole layer: its mentions, its document-level identifiers, and whether it was answered."""
+        return self._layers[name]
+
+    def add_layer(self, name: str, content: Layer | Iterable[Mention]) -> None:
+        if name in self._layers:
+            raise ValueError(f"document {self.id!r} already has a layer {name!r}; layers are written once")
+        self._layers[name] = content if isinstance(content, Layer) else Layer(tuple(content))
+        self._cas = None
+
+    def view(self, names: Iterable[str]) -> "Document":
+        """A copy that holds just these layers, as its `inputs`."""
+        view = Document(self.id, self.text if self.has_text else None, metadata=dict(self.metadata))
+        view._input_names = tuple(names)
+        view._layers = {name: self._layers[name] for name in view._input_names}
+        view.foreign = self.foreign
+        return view

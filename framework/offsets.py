@@ -1,0 +1,219 @@
+"""Converts a record's offsets to code points and checks them against the text."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from spanbench.framework.agreement import Agreement, agreement
+from spanbench.framework.causes import possible_causes
+from spanbench.framework.errors import CorpusError, excerpt
+from spanbench.framework.model import Mention
+from spanbench.framework.notes import Notes
+from spanbench.framework.record import Record
+from spanbench.framework.units import Converter, Unit, converter
+
+# Standard corpora hold a few slips. From this share on, the fault is systematic.
+SLIP_SHARE = 0.01
+_LISTED_SLIPS = 20
+# A cause is sought for this many mentions of a document, and in this many documents.
+_DIAGNOSED = 50
+
+
+class _Reading(NamedTuple):
+    """A record's mentions under one unit. A mention is None where it does not fit the text."""
+
+    unit: Unit
+    mentions: list[Mention | None]
+    verdicts: list[Agreement]
+
+    def badness(self) -> tuple[int, int, int]:
+        return self.mentions.count(None), self.verdicts.count(Agreement.WRONG), sum(self.verdicts)
+
+
+class OffsetCheck:
+    """Checks the records of one corpus. Call `finish` after the last, for the verdict on the whole."""
+
+    def __init__(self, notes: Notes, *, trust_offsets: bool) -> None:
+        self._notes = notes
+        self._trust_offsets = trust_offsets
+        self._mentions = 0
+        self._slips = 0
+        self._first_slip: CorpusError | None = None
+        self._diagnosed_documents = 0
+        self._diagnosed_slips = 0
+        self._causes: Counter[str] = Counter()
+
+    def resolve(self, record: Record, document: str, text: str | None) -> tuple[Mention, ...]:
+        """The record's mentions in code points of `text`."""
+        self._mentions += len(record.mentions)
+        if not record.stated:
+            return tuple(record.mentions)
+        if text is None:
+            return self._without_text(record, document)
+        reading = _read(record, text, record.units[0])
+        if any(reading.verdicts) and not text.isascii():
+            others = (_read(record, text, unit) for unit in record.units[1:])
+            reading = min([reading, *others], key=_Reading.badness)
+            if reading.unit is not record.units[0]:
+                self._notes.count(f"documents whose offsets count {reading.unit.value}, converted", document)
+        mentions, slips = [], []
+        for index, (mention, verdict) in enumerate(zip(reading.mentions, reading.verdicts, strict=True)):
+            if mention is None:
+                raise _outside(record, index, document, text)
+            mentions.append(mention)
+            stated, line = record.stated[index]
+            if stated is None:
+                self._note_odd_edges(mention, document, text)
+            elif verdict is not Agreement.EXACT:
+                evidence = (
+                    f"document {document} says {excerpt(stated)}, but offsets {_offsets(record.mentions[index])} "
+                    f"cover {excerpt(mention.covered(text))}"
+                )
+                if verdict is Agreement.COSMETIC:
+                    kind = "mentions whose text differs from their offsets only in case, spacing, accents or a stand-in"
+                    self._notes.count(kind, evidence, examples=2)
+                else:
+                    self._slip(evidence, record, line)
+                    slips.append(index)
+        self._diagnose(record, text, slips[:_DIAGNOSED])
+        return tuple(mentions)
+
+    def finish(self) -> None:
+        if self._first_slip is None:
+            return
+        cause, explained = next(iter(self._causes.most_common(1)), ("", 0))
+        likely = f"Likely cause: {cause}. " if 2 * explained >= self._diagnosed_slips else ""
+        if self._slips < SLIP_SHARE * self._mentions or self._trust_offsets:
+            if likely:
+                self._notes.add(f"on the mentions that disagree with their offsets: {likely.strip()}")
+            return
+        error = self._first_slip
+        error.message += f"; {self._slips} of {self._mentions} mentions disagree with their offsets"
+        error.hint = (
+            f"{likely or 'Check that the annotations belong to this text. '}"
+            "If the offsets are right and the stated texts are not, give --trust-offsets "
+            "(`trust_offsets: true` in a config)."
+        )
+        raise error
+
+    def _slip(self, evidence: str, record: Record, line: int | None) -> None:
+        self._slips += 1
+        if self._first_slip is None:
+            self._first_slip = CorpusError(evidence, path=record.path, line=line or record.line)
+        self._notes.count(
+            "mentions whose text disagrees with their offsets; the offsets are used",
+            f"line {line}: {evidence}" if line else evidence,
+            examples=3 if self._trust_offsets else _LISTED_SLIPS,
+        )
+
+    def _diagnose(self, record: Record, text: str, slips: list[int]) -> None:
+        if slips and self._diagnosed_documents < _DIAGNOSED:
+            self._diagnosed_documents += 1
+            self._diagnosed_slips += len(slips)
+            self._causes.update(_explanations(record, text, slips))
+
+    def _note_odd_edges(self, mention: Mention, document: str, text: str) -> None:
+        """With no stated text to check, these are the only signs that offsets have drifted."""
+        begin, end = mention.begin, mention.end
+        if begin == end:
+            return
+        if text[begin].isspace() or text[end - 1].isspace():
+            kind = "spans that begin or end with white space, taken as written"
+        elif _inside_word(text, begin) or _inside_word(text, end):
+            kind = "spans that cut a word, taken as written"
+        else:
+            return
+        if text.find("\r\n", 0, end) >= 0:
+            kind += " (the text has CRLF line ends; the offsets may count them as one character)"
+        elif not text.isascii() and not text[max(0, end - 2000) : end].isascii():
+            kind += " (the text is not ASCII; the offsets may count bytes or UTF-16 units)"
+        self._notes.count(kind, f"document {document}, {begin}-{end} {excerpt(text[begin:end], 30)}")
+
+    def _without_text(self, record: Record, document: str) -> tuple[Mention, ...]:
+        for index, mention in enumerate(record.mentions):
+            if any(not 0 <= begin <= end for begin, end in mention.spans):
+                raise _outside(record, index, document, "")
+        self._notes.count("documents with no text, whose offsets cannot be checked", document)
+        return tuple(record.mentions)
+
+
+def _inside_word(text: str, offset: int) -> bool:
+    pair = text[offset - 1 : offset + 1] if offset else ""
+    # Scripts without letter case, such as Chinese, mostly put no space between words.
+    return len(pair) == 2 and all(c.isdigit() or c.lower() != c.upper() for c in pair)
+
+
+def _moved(mention: Mention, convert: Converter) -> Mention | None:
+    if not mention.fragments:
+        span = convert(mention.begin, mention.end)
+        if span is None:
+            return None
+        return mention if span == mention[:2] else Mention(*span, *mention[2:])
+    spans = [convert(*span) for span in mention.fragments]
+    return None if None in spans else mention.with_spans(span for span in spans if span)
+
+
+def _read(record: Record, text: str, unit: Unit) -> _Reading:
+    convert = converter(unit, text)
+    mentions = [_moved(mention, convert) for mention in record.mentions]
+    verdicts = [
+        _verdict(mention, stated, text) for mention, (stated, _) in zip(mentions, record.stated, strict=True)
+    ]
+    return _Reading(unit, mentions, verdicts)
+
+
+def _verdict(mention: Mention | None, stated: str | None, text: str) -> Agreement:
+    if mention is None:
+        return Agreement.WRONG
+    return Agreement.EXACT if stated is None else agreement(stated, text, mention.spans)
+
+
+def _explanations(record: Record, text: str, indexes: list[int]) -> list[str]:
+    """For each of these mentions, every cause under which it would fit."""
+    stated = any(record.stated[index][0] is not None for index in indexes)
+    if Unit.NON_SPACE in record.units:
+        return _non_space_explanations(record, text, indexes)
+    return [
+        cause.explanation
+        for cause in possible_causes(text, record.passages, stated=stated)
+        for index in indexes
+        if _fits(record, index, text, cause.convert)
+    ]
+
+
+def _non_space_explanations(record: Record, text: str, indexes: list[int]) -> list[str]:
+    skipping, plain = converter(Unit.NON_SPACE, text), converter(Unit.CODE_POINTS, text)
+    causes: dict[str, Converter] = {
+        "the end offsets are exclusive, but this format's are inclusive. Subtract 1 from each": (
+            lambda begin, end: skipping(begin, end - 1)
+        ),
+        "the offsets count white space, which this format's do not": (
+            lambda begin, end: plain(begin, end - text[end - 1 : end].isspace()) if text else None
+        ),
+    }
+    return [
+        why for why, convert in causes.items() for index in indexes if _fits(record, index, text, convert)
+    ]
+
+
+def _fits(record: Record, index: int, text: str, convert: Converter) -> bool:
+    return _verdict(_moved(record.mentions[index], convert), record.stated[index][0], text) < Agreement.WRONG
+
+
+def _offsets(mention: Mention) -> str:
+    return ";".join(f"{begin}-{end}" for begin, end in mention.spans)
+
+
+def _outside(record: Record, index: int, document: str, text: str) -> CorpusError:
+    mention = record.mentions[index]
+    if any(not 0 <= begin <= end for begin, end in mention.spans):
+        problem, hint = "is negative or ends before it begins", "Give begin and end, not begin and length."
+    else:
+        problem = f"lies outside the text, which has {len(text)} characters"
+        causes = _explanations(record, text, [index])
+        hint = f"Likely cause: {causes[0]}." if causes else "Check that the annotations belong to this text."
+    return CorpusError(
+        f"document {document}: the span {_offsets(mention)} {problem}",
+        path=record.path,
+        line=record.stated[index][1] or record.line,
+        hint=hint,
+    )

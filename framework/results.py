@@ -1,0 +1,124 @@
+"""Scores, and the additive per-document counts that they come from."""
+
+import json
+from array import array
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from spanbench.framework.errors import suggest
+
+RESULTS_SCHEMA = 1
+
+
+def ratio(part: float, whole: float) -> float:
+    return part / whole if whole else 0.0
+
+
+class Counts(NamedTuple):
+    """True positives, false positives and false negatives. A zero denominator gives 0."""
+
+    tp: int
+    fp: int
+    fn: int
+
+    @property
+    def precision(self) -> float:
+        return ratio(self.tp, self.tp + self.fp)
+
+    @property
+    def recall(self) -> float:
+        return ratio(self.tp, self.tp + self.fn)
+
+    @property
+    def f1(self) -> float:
+        return ratio(2 * self.tp, 2 * self.tp + self.fp + self.fn)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Score:
+    """One system on one corpus under one matcher: for one label, or for all (`label` is None).
+
+    The total is the micro average, and also carries the macro average: the plain mean over the labels
+    that the gold or this system uses. `unanswered` counts the documents for which the system gave
+    nothing. Two scores are comparable when their signatures are equal.
+    """
+
+    corpus: str
+    system: str
+    matcher: str
+    label: str | None
+    tp: int
+    fp: int
+    fn: int
+    precision: float
+    recall: float
+    f1: float
+    macro_precision: float | None = None
+    macro_recall: float | None = None
+    macro_f1: float | None = None
+    unanswered: int = 0
+    level: str
+    consumer: str
+    signature: str
+
+
+@dataclass(kw_only=True)
+class DocumentCounts:
+    """One consumer's counts on one corpus, by document. They add up to its totals."""
+
+    corpus: str
+    consumer: str
+    documents: list[str] = field(default_factory=list)
+    # For each (system, matcher): tp, fp and fn of the first document, then of the second, and so on.
+    counts: "dict[tuple[str, str], array[int]]" = field(default_factory=dict)
+
+    def of(self, system: str, matcher: str) -> Iterator[Counts]:
+        flat = self.counts[system, matcher]
+        return map(Counts, flat[0::3], flat[1::3], flat[2::3])
+
+
+@dataclass(kw_only=True)
+class Results:
+    """What a run or a scoring gives."""
+
+    scores: list[Score] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    document_counts: list[DocumentCounts] = field(default_factory=list, repr=False)
+    # Further top-level keys of the JSON output, such as "comparisons".
+    sections: dict[str, Any] = field(default_factory=dict, repr=False)
+    # The run folder, if one was written.
+    folder: Path | None = None
+
+    def get(
+        self,
+        *,
+        system: str | None = None,
+        matcher: str | None = None,
+        corpus: str | None = None,
+        consumer: str | None = None,
+        label: str | None = None,
+    ) -> Score:
+        """The one score that fits; the total unless a label is given. Raises `LookupError` otherwise."""
+        wanted = {"system": system, "matcher": matcher, "corpus": corpus, "consumer": consumer}
+        found = [score for score in self.scores if score.label == label]
+        for key, value in wanted.items():
+            known = {getattr(score, key) for score in found}
+            if value is not None and found and value not in known:
+                raise LookupError(f"no score has {key} {value!r}. {suggest(value, known)}")
+            found = [score for score in found if value in (None, getattr(score, key))]
+        if not found:
+            raise LookupError(f"no score has the label {label!r}")
+        if len(found) > 1:
+            open_keys = [key for key in wanted if len({getattr(score, key) for score in found}) > 1]
+            raise LookupError(f"{len(found)} scores fit; also give {' and '.join(open_keys)}")
+        return found[0]
+
+    def records(self) -> list[dict[str, Any]]:
+        """The scores as flat dictionaries, ready for `pandas.DataFrame`."""
+        return [asdict(score) for score in self.scores]
+
+    def to_json(self) -> str:
+        content = {"schema": RESULTS_SCHEMA, "scores": self.records(), **self.sections, "notes": self.notes}
+        return json.dumps(content, indent=1, allow_nan=False) + "\n"

@@ -1,0 +1,92 @@
+"""Steps (an engine with its name and inputs), their order, and aggregates made of them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from graphlib import CycleError, TopologicalSorter
+
+from spanbench.framework.components import Engine
+from spanbench.framework.errors import ConfigError, suggest
+from spanbench.framework.labels import LabelRules
+from spanbench.framework.model import RESERVED_LAYERS, Document, Mention
+from spanbench.framework.notes import Notes
+
+
+@dataclass(frozen=True)
+class Step:
+    """An engine that reads the layers `inputs` and writes the layer `name`."""
+
+    name: str
+    engine: Engine
+    inputs: tuple[str, ...] = ()
+    labels: LabelRules = field(default_factory=LabelRules, kw_only=True)
+
+
+def in_dependency_order(steps: Sequence[Step], given: Sequence[str] = ()) -> list[Step]:
+    """Order steps so that each follows its inputs. `given` layers exist beforehand.
+
+    An error's `key` is the name of the step at fault.
+    """
+    by_name: dict[str, Step] = {}
+    for step in steps:
+        if step.name in (*RESERVED_LAYERS, *given, *by_name):
+            raise ConfigError(f"the layer name '{step.name}' is taken", key=step.name, hint="Choose another.")
+        by_name[step.name] = step
+    for step in steps:
+        _check_inputs(step, [*given, *by_name])
+    graph = {step.name: [name for name in step.inputs if name in by_name] for step in steps}
+    try:
+        return [by_name[name] for name in TopologicalSorter(graph).static_order()]
+    except CycleError as error:
+        cycle = error.args[1]
+        raise ConfigError(
+            f"engines read each other in a cycle: {' -> '.join(cycle)}",
+            key=cycle[0],
+            hint="Remove one of these from an `in`.",
+        ) from None
+
+
+def _check_inputs(step: Step, known: Sequence[str]) -> None:
+    for name in step.inputs:
+        if name in RESERVED_LAYERS:
+            problem, hint = f"reads '{name}'", "Engines never see the gold. Remove it from `in`."
+        elif name not in known:
+            problem = f"reads the unknown layer '{name}'"
+            hint = suggest(name, [other for other in known if other != step.name])
+        elif step.inputs.count(name) > 1:
+            problem, hint = f"reads '{name}' twice", "Name each input once."
+        else:
+            continue
+        raise ConfigError(f"engine '{step.name}' {problem}", key=step.name, hint=hint)
+
+
+class Aggregate(Engine):
+    """An engine made of engines. Its layer is that of its last step; the other layers stay inside."""
+
+    def steps(self, inputs: Sequence[str]) -> Sequence[Step]:
+        """The inner steps, which may read one another and the aggregate's own `inputs`.
+
+        This is called for every batch, so keep inner engines that load a model in a `cached_property`.
+        """
+        raise NotImplementedError(f"{type(self).__name__} does not define steps()")
+
+    def check(self, inputs: Sequence[str]) -> None:
+        for step in in_dependency_order(self.steps(inputs), inputs):
+            step.engine.check(step.inputs)
+
+    def annotate(self, document: Document) -> Iterable[Mention]:
+        from spanbench.framework.execution import annotate
+
+        step = Step(
+            type(self).__name__, self, tuple(name for name in document.layers if name not in RESERVED_LAYERS)
+        )
+        return annotate(step, [document], Notes())[0].mentions
+
+
+@dataclass(frozen=True)
+class ListedAggregate(Aggregate):
+    """The engines listed under `engines`, as one. Its layer is that of the last one listed."""
+
+    members: tuple[Step, ...]
+
+    def steps(self, inputs: Sequence[str]) -> Sequence[Step]:
+        return self.members

@@ -1,0 +1,61 @@
+"""The units in which files count offsets, and their conversion to code points."""
+
+from collections.abc import Callable
+from enum import Enum
+from itertools import accumulate
+
+from spanbench.framework.model import Span
+
+Converter = Callable[[int, int], Span | None]
+"""Maps a span to code points; None if it is reversed, outside the text, or cuts a character."""
+
+
+class Unit(Enum):
+    CODE_POINTS = "characters"
+    BYTES = "UTF-8 bytes"
+    UTF16 = "UTF-16 units"
+    NON_SPACE = "characters other than white space"
+
+
+def converter(unit: Unit, text: str) -> Converter:
+    if unit is Unit.NON_SPACE:
+        return _skipping_space(text)
+    if unit is Unit.CODE_POINTS or text.isascii():
+        return shifted(text, 0, 0)
+    if unit is Unit.BYTES:
+        return by_width([len(character.encode("utf-8", "surrogatepass")) for character in text])
+    return by_width([1 + (character > "\uffff") for character in text])
+
+
+def shifted(text: str, begin_by: int, end_by: int) -> Converter:
+    size = len(text)
+
+    def convert(begin: int, end: int) -> Span | None:
+        begin, end = begin + begin_by, end + end_by
+        return (begin, end) if 0 <= begin <= end <= size else None
+
+    return convert
+
+
+def by_width(widths: list[int]) -> Converter:
+    """Convert from a count in which each character of the text has the given width."""
+    # Past a character of no width, a begin lies after it and an end before it.
+    offsets = list(accumulate(widths, initial=0))
+    begins = {offset: index for index, offset in enumerate(offsets)}
+    ends = {offset: index for index, offset in reversed(list(enumerate(offsets)))} if 0 in widths else begins
+
+    def convert(begin: int, end: int) -> Span | None:
+        if begin > end or begin not in begins or end not in ends:
+            return None
+        return begins[begin], max(begins[begin], ends[end])
+
+    return convert
+
+
+def _skipping_space(text: str) -> Converter:
+    positions = [index for index, character in enumerate(text) if not character.isspace()]
+
+    def convert(begin: int, end: int) -> Span | None:
+        return (positions[begin], positions[end - 1] + 1) if 0 <= begin < end <= len(positions) else None
+
+    return convert
