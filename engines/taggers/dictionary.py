@@ -1,0 +1,93 @@
+"""The dictionary tagger: looks up the names of a lexicon."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import get_args
+
+from spanbench.engines.lexicon import LexiconFormat, read_lexicon, read_word_list
+from spanbench.engines.taggers.gene_words import STOP_WORDS
+from spanbench.engines.taggers.name_finder import Case, Matches, Name, NameFinder, fold_case, plain_spelling
+from spanbench.framework.components import Engine
+from spanbench.framework.errors import ConfigError, suggest
+from spanbench.framework.model import Document, Mention
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dictionary(Engine):
+    """Tag the names of a lexicon: NCBI gene_info, a BioCreative list or a plain list."""
+
+    lexicon: Path
+    format: LexiconFormat | None = None
+    encoding: str = "utf-8"
+    taxon: int | None = None
+    gene_types: tuple[str, ...] = ()
+    descriptions: bool = True
+    label: str = "GENE"
+    case: Case = "ignore"
+    word_boundaries: bool = True
+    matches: Matches = "longest"
+    min_length: int = 3
+    stop_list: Path | None = None
+    builtin_stop_list: bool = True
+
+    def check(self, inputs: Sequence[str]) -> None:
+        if inputs:
+            raise ConfigError("the dictionary tagger reads no layers", key="in", hint="Remove `in`.")
+        if self.min_length < 1:
+            raise ConfigError(f"min_length is {self.min_length}", key="min_length", hint="Use 1 or more.")
+        for key, value, valid in ("case", self.case, Case), ("matches", self.matches, Matches):
+            if value not in get_args(valid):
+                raise ConfigError(f"{key} is '{value}'", key=key, hint=suggest(value, get_args(valid)))
+        # Reading as far as the first name finds a wrong file without the cost of loading it.
+        next(self._names())
+        _ = self._own_stop_words
+
+    def annotate(self, document: Document) -> Iterable[Mention]:
+        return self._finder.find(document.text)
+
+    @cached_property
+    def _finder(self) -> NameFinder:
+        return NameFinder(
+            self._names(),
+            case=self.case,
+            word_boundaries=self.word_boundaries,
+            matches=self.matches,
+            is_stop_word=self._is_stop_word,
+        )
+
+    def _names(self) -> Iterator[Name]:
+        found = False
+        for entry in read_lexicon(
+            self.lexicon,
+            format=self.format,
+            encoding=self.encoding,
+            taxon=self.taxon,
+            gene_types=self.gene_types,
+        ):
+            for name in entry.names(descriptions=self.descriptions):
+                if len(name) >= self.min_length:
+                    found = True
+                    yield Name(name, self.label, entry.id)
+        if not found:
+            raise ConfigError(
+                f"no name in {self.lexicon.name} has {self.min_length} or more characters",
+                key="min_length",
+                hint="Lower `min_length`.",
+            )
+
+    @cached_property
+    def _own_stop_words(self) -> frozenset[str]:
+        if self.stop_list is None:
+            return frozenset()
+        return frozenset(
+            fold_case(plain_spelling(word)) for word in read_word_list(self.stop_list, encoding=self.encoding)
+        )
+
+    def _is_stop_word(self, text: str) -> bool:
+        if fold_case(text) in self._own_stop_words:
+            return True
+        # The built-in list heeds case: "was" and "Was" are words, but WAS is a gene.
+        is_listed = text in STOP_WORDS or (text.istitle() and text.lower() in STOP_WORDS)
+        return self.builtin_stop_list and (is_listed or not any(map(str.isalpha, text)))
