@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 from cassis import Cas, TypeSystem
 
 from spanbench.framework.cas_structures import restore, snapshot
+from spanbench.framework.errors import CorpusError
 from spanbench.framework.foreign import Foreign, merge_foreign
 from spanbench.framework.model import GOLD, UNLABELED, Document, Layer, Mention
 from spanbench.framework.record import Record
@@ -67,7 +68,7 @@ def harvest(document: Document, *, layer: str, owner: str) -> tuple[list[Mention
     pending = [key for key, structure in found.structures.items() if before.get(key) != structure]
     kept = set(pending)
     for key in pending:  # What they refer to goes along, for engines that do not read its layer.
-        targets = {reference.get("ref") for reference in found.structures[key].references()} - kept - {None}
+        targets = {target["ref"] for target in found.structures[key].references() if "ref" in target} - kept
         kept |= targets
         pending += sorted(targets)
     structures = {key: structure for key, structure in found.structures.items() if key in kept}
@@ -80,16 +81,22 @@ def to_record(cas: Cas, *, layer: str = GOLD, gold: Sequence[Any] = ()) -> Recor
     layers = layers_in(cas)
     chosen = layers.pop(layer, Layer())
     info = next(iter(_select(cas, DOCUMENT)), None)
-    record = Record(
-        id=info.id if info else None, text=cas.sofa_string, ids=list(chosen.ids), other_layers=layers
-    )
-    record.metadata = json.loads(info.metadata) if info and info.metadata else {}
+    record = Record(id=info.id if info else None, text=cas.sofa_string, ids=list(chosen.ids), other_layers=layers)
+    record.metadata = metadata_of(cas)
     for mention in chosen.mentions:
         record.add(mention)
     foreign, keys = snapshot(cas, owner="", layer=GOLD, known={})
     if foreign.structures or foreign.types or foreign.views:
         record.foreign = foreign.with_gold(keys[id(structure)] for structure in gold if id(structure) in keys)
     return record
+
+
+def metadata_of(cas: Cas) -> dict[str, str]:
+    info = next(iter(_select(cas, DOCUMENT)), None)
+    try:
+        return {key: str(value) for key, value in json.loads(info.metadata).items()} if info and info.metadata else {}
+    except (ValueError, AttributeError):
+        raise CorpusError(f"the metadata of its {DOCUMENT} is not a JSON object") from None
 
 
 def layers_in(cas: Cas) -> dict[str, Layer]:

@@ -72,9 +72,7 @@ def snapshot(cas: Cas, *, owner: str, layer: str, known: Mapping[str, Any]) -> t
         names = [feature.name for feature in structure.type.all_features if feature.name != "sofa"]
         values = {name: getattr(structure, name) for name in names}
         sofa = getattr(structure, "sofa", None)
-        view = (
-            indexed[id(structure)][1] if id(structure) in indexed else getattr(sofa, "sofaID", INITIAL_VIEW)
-        )
+        view = indexed[id(structure)][1] if id(structure) in indexed else getattr(sofa, "sofaID", INITIAL_VIEW)
         structures[key_of(structure)] = Structure(
             structure.type.name,
             {name: plain(value) for name, value in values.items() if value is not None},

@@ -48,9 +48,7 @@ def possible_causes(text: str, passages: Sequence[int], *, stated: bool) -> Iter
         "Subtract 1 from each, or restore the mark",
         shifted(text, -1, -1),
     )
-    yield Cause(
-        "the offsets count from 1 with an inclusive end. Subtract 1 from each begin", shifted(text, -1, 0)
-    )
+    yield Cause("the offsets count from 1 with an inclusive end. Subtract 1 from each begin", shifted(text, -1, 0))
     for begin in passages:
         if begin:
             yield Cause(

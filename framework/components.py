@@ -3,8 +3,8 @@
 A component is a dataclass. Its fields are its YAML parameters, and its docstring is its help.
 """
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
@@ -23,7 +23,28 @@ Matcher = Callable[[Mention, Mention], bool]
 """Says whether a gold and a predicted span match. Labels and pairing belong to the scorer."""
 
 
-class Reader:
+class Component:
+    """What readers, engines and consumers share."""
+
+    # Change it when the same parameters start to give other output.
+    version: ClassVar[str] = "1"
+
+    def input_paths(self) -> list[Path]:
+        """The files and folders that the output depends on: by default, the `Path` parameters."""
+        return list(_paths_in(self))
+
+
+def _paths_in(value: object) -> Iterator[Path]:
+    if isinstance(value, Path):
+        yield value
+    elif is_dataclass(value) and not isinstance(value, type):
+        yield from _paths_in([getattr(value, field.name) for field in fields(value) if field.init])
+    elif isinstance(value, Mapping | list | tuple):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from _paths_in(item)
+
+
+class Reader(Component):
     """A collection reader: streams the documents of a corpus, with their gold."""
 
     def read(self, notes: Notes) -> "Iterable[Document | Cas | Record]":
@@ -52,15 +73,13 @@ class FileReader(Reader):
     trust_offsets: bool = False
 
 
-class Engine:
+class Engine(Component):
     """An analysis engine: adds one layer to each document.
 
     It sees the text and its declared input layers, never the gold. Load models lazily, with
     `functools.cached_property`, so that planning a run stays cheap.
     """
 
-    # Change it when the same parameters start to give other output.
-    version: ClassVar[str] = "1"
     # The input layers, where the config gives no `in`.
     reads: ClassVar[tuple[str, ...]] = ()
 
@@ -107,7 +126,7 @@ class Context:
     registry: "Registry"
 
 
-class Consumer:
+class Consumer(Component):
     """A CAS consumer: sees each finished document, with the gold. Each corpus gets a new instance."""
 
     def check(self, layers: Sequence[str], registry: "Registry") -> None:

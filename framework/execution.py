@@ -46,9 +46,7 @@ def run_engine(step: Step, documents: Sequence[Document], notes: Notes, within: 
         with blame(f"{who}, on document '{view.id}',"):
             answer = next(answers, None)
             if answer is None:
-                raise EngineError(
-                    "it gave no answer", hint="Yield mentions or return a list, even an empty one."
-                )
+                raise EngineError("it gave no answer", hint="Yield mentions or return a list, even an empty one.")
             layers.append(_collect(answer, view, step.name, within))
     with blame(batch):
         if next(answers, None) is not None:
@@ -71,17 +69,14 @@ def _collect(answer: Iterable[Mention], view: Document, name: str, within: str) 
 
         added, foreign = harvest(view, layer=name, owner=within + name)
         mentions += added
-        # A CAS weighs 180 bytes a character; a batch of them need not stay alive.
-        view._cas = None
+        view.release_cas()
     size = len(view.text) if view.has_text else None
     checked = [checked_mention(mention, size) for mention in mentions]
     checked.sort(key=operator.itemgetter(0, 1, 2))
     return Layer(tuple(checked), foreign=foreign)
 
 
-def _run_aggregate(
-    step: Step, engine: Aggregate, views: Sequence[Document], notes: Notes, within: str
-) -> list[Layer]:
+def _run_aggregate(step: Step, engine: Aggregate, views: Sequence[Document], notes: Notes, within: str) -> list[Layer]:
     with blame(f"engine '{within}{step.name}'"):
         members = engine.steps(step.inputs)
         ordered = in_dependency_order(members, step.inputs)
@@ -125,9 +120,7 @@ def checked_mention(mention: object, text_length: int | None) -> Mention:
             raise ValueError(f"{begin}-{end} are not the outer edges of the fragments {fragments}")
     for left, right in plain.spans:
         if not 0 <= left <= right or (text_length is not None and right > text_length):
-            raise ValueError(
-                f"the span {left}-{right} is reversed or outside the text of {text_length} characters"
-            )
+            raise ValueError(f"the span {left}-{right} is reversed or outside the text of {text_length} characters")
     return plain
 
 

@@ -76,6 +76,13 @@ class File:
         with self.open() as stream:
             yield io.TextIOWrapper(stream, encoding="utf-8-sig" if name == "utf-8" else name)
 
+    def head(self, encoding: str = "utf-8") -> str:
+        """The start of the file, with "\\n" for every line end and no byte-order mark."""
+        with self.open() as stream:
+            # Undecodable bytes are the reader's to report; here they only must not hide the format.
+            head = stream.read(_PROBED_BYTES).decode(checked_encoding(encoding), errors="replace")
+        return head.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
     def lines(self, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:
         """The numbered lines of an annotation or table file, without their ends."""
         with self.open_text(encoding) as stream:
@@ -96,9 +103,7 @@ def one_file(path: Path) -> File:
     """The file at `path`, or the only one in the folder or archive there."""
     found = files_in(path)
     if len(found) != 1:
-        raise CorpusError(
-            f"holds {len(found)} files, where one is needed", path=path, hint="Name the file itself."
-        )
+        raise CorpusError(f"holds {len(found)} files, where one is needed", path=path, hint="Name the file itself.")
     return found[0]
 
 
@@ -119,9 +124,7 @@ def files_in(path: Path) -> list[File]:
     except _DAMAGE as error:
         raise _unreadable(path, error) from None
     if path.exists():
-        raise CorpusError(
-            "is a pipe or device, and inputs are read twice", path=path, hint="Save it as a file."
-        )
+        raise CorpusError("is a pipe or device, and inputs are read twice", path=path, hint="Save it as a file.")
     raise CorpusError("no such file or folder", path=path, hint=missing_file_hint(path))
 
 
@@ -132,9 +135,7 @@ def is_folder(path: Path) -> bool:
 
 def archive_of(path: Path) -> Path | None:
     """The archive that `path` names or leads into."""
-    return next(
-        (part for part in (path, *path.parents) if _ARCHIVE.search(part.name) and part.is_file()), None
-    )
+    return next((part for part in (path, *path.parents) if _ARCHIVE.search(part.name) and part.is_file()), None)
 
 
 def files_beside(path: Path, suffix: str) -> list[File]:
@@ -143,9 +144,7 @@ def files_beside(path: Path, suffix: str) -> list[File]:
         found = files_in(path.parent)
     else:
         found = [_on_disk(item, item.name) for item in sorted(path.parent.iterdir()) if item.is_file()]
-    return [
-        file for file in found if file.suffix == suffix and "/" not in file.name and not _hidden(file.name)
-    ]
+    return [file for file in found if file.suffix == suffix and "/" not in file.name and not _hidden(file.name)]
 
 
 def missing_file_hint(path: Path) -> str:
@@ -162,7 +161,7 @@ def _on_disk(path: Path, name: str) -> File:
 
 
 def _hidden(name: str) -> bool:
-    return any(part.startswith(".") and part != ".." or part == "__MACOSX" for part in name.split("/"))
+    return any((part.startswith(".") and part != "..") or part == "__MACOSX" for part in name.split("/"))
 
 
 def _in_archive(archive: Path, inner: str) -> list[File]:
@@ -177,9 +176,7 @@ def _in_archive(archive: Path, inner: str) -> list[File]:
         prefix = tops.pop()
     names = sorted(name for name in members if name.startswith(prefix))
     if not names:
-        raise CorpusError(
-            f"the archive has no '{inner}'", path=archive, hint=suggest(inner, list(members)[:50])
-        )
+        raise CorpusError(f"the archive has no '{inner}'", path=archive, hint=suggest(inner, list(members)[:50]))
     return [File(archive / name, name.removeprefix(prefix), members[name]) for name in names]
 
 
@@ -202,9 +199,7 @@ def _members(archive: Path) -> Iterator[tuple[str, Callable[[], IO[bytes]]]]:
 
 def _unreadable(path: Path, error: BaseException) -> CorpusError:
     reason = getattr(error, "strerror", None) or error
-    return CorpusError(
-        f"cannot be read: {reason}", path=path, hint="Check that it is whole, and yours to read."
-    )
+    return CorpusError(f"cannot be read: {reason}", path=path, hint="Check that it is whole, and yours to read.")
 
 
 class Probe:
@@ -215,6 +210,7 @@ class Probe:
         self.files = files_in(path)
         self.suffixes = {file.suffix for file in self.files}
         self._encoding = checked_encoding(encoding)
+        self._heads: dict[File, str] = {}
 
     @cached_property
     def heads(self) -> list[str]:
@@ -227,8 +223,6 @@ class Probe:
         return [self.head(file) for file in chosen]
 
     def head(self, file: File) -> str:
-        """The start of a file, with "\\n" for every line end and no byte-order mark."""
-        with file.open() as stream:
-            # Undecodable bytes are the reader's to report; here they only must not hide the format.
-            head = stream.read(_PROBED_BYTES).decode(self._encoding, errors="replace")
-        return head.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        if file not in self._heads:
+            self._heads[file] = file.head(self._encoding)
+        return self._heads[file]

@@ -21,9 +21,7 @@ class Structure(NamedTuple):
     indexed: bool
 
     def references(self) -> list[dict[str, Any]]:
-        values = (
-            v for value in self.features.values() for v in (value if isinstance(value, list) else [value])
-        )
+        values = (v for value in self.features.values() for v in (value if isinstance(value, list) else [value]))
         return [value for value in values if isinstance(value, dict)]
 
 
@@ -75,9 +73,7 @@ class Foreign(NamedTuple):
             return value
 
         structures = {
-            key: structure._replace(
-                features={name: rename(value) for name, value in structure.features.items()}
-            )
+            key: structure._replace(features={name: rename(value) for name, value in structure.features.items()})
             for key, structure in self.structures.items()
         }
         return self._replace(structures=structures)

@@ -1,6 +1,6 @@
 """Mentions, layers and documents: the typed view of a CAS that components work with."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -62,6 +62,8 @@ class Layer(NamedTuple):
     foreign: "Foreign | None" = None
     # False where the source gave nothing for this document, as opposed to finding nothing in it.
     answered: bool = True
+    # False where the source's format has identifiers only.
+    has_offsets: bool = True
 
 
 class Document:
@@ -122,6 +124,16 @@ class Document:
 
             self._cas = to_cas(self)
         return self._cas
+
+    def copy(self, *, without: Container[str] = ()) -> "Document":
+        """A document with the same layers, to which more can be added without touching this one."""
+        copy = self.view(name for name in self._layers if name not in without)
+        copy._input_names = ()
+        return copy
+
+    def release_cas(self) -> None:
+        """Forget the CAS, which weighs some 180 bytes a character. It is rebuilt if it is used again."""
+        self._cas = None
 
     def has_layer(self, name: str) -> bool:
         return name in self._layers

@@ -65,7 +65,7 @@ class OffsetCheck:
                 self._note_odd_edges(mention, document, text)
             elif verdict is not Agreement.EXACT:
                 evidence = (
-                    f"document {document} says {excerpt(stated)}, but offsets {_offsets(record.mentions[index])} "
+                    f"document {document} says {excerpt(stated)}, but offsets {_offsets(record, index)} "
                     f"cover {excerpt(mention.covered(text))}"
                 )
                 if verdict is Agreement.COSMETIC:
@@ -147,7 +147,7 @@ def _moved(mention: Mention, convert: Converter) -> Mention | None:
         span = convert(mention.begin, mention.end)
         if span is None:
             return None
-        return mention if span == mention[:2] else Mention(*span, *mention[2:])
+        return mention if span == mention[:2] else mention._replace(begin=span[0], end=span[1])
     spans = [convert(*span) for span in mention.fragments]
     return None if None in spans else mention.with_spans(span for span in spans if span)
 
@@ -155,9 +155,7 @@ def _moved(mention: Mention, convert: Converter) -> Mention | None:
 def _read(record: Record, text: str, unit: Unit) -> _Reading:
     convert = converter(unit, text)
     mentions = [_moved(mention, convert) for mention in record.mentions]
-    verdicts = [
-        _verdict(mention, stated, text) for mention, (stated, _) in zip(mentions, record.stated, strict=True)
-    ]
+    verdicts = [_verdict(mention, stated, text) for mention, (stated, _) in zip(mentions, record.stated, strict=True)]
     return _Reading(unit, mentions, verdicts)
 
 
@@ -190,17 +188,17 @@ def _non_space_explanations(record: Record, text: str, indexes: list[int]) -> li
             lambda begin, end: plain(begin, end - text[end - 1 : end].isspace()) if text else None
         ),
     }
-    return [
-        why for why, convert in causes.items() for index in indexes if _fits(record, index, text, convert)
-    ]
+    return [why for why, convert in causes.items() for index in indexes if _fits(record, index, text, convert)]
 
 
 def _fits(record: Record, index: int, text: str, convert: Converter) -> bool:
     return _verdict(_moved(record.mentions[index], convert), record.stated[index][0], text) < Agreement.WRONG
 
 
-def _offsets(mention: Mention) -> str:
-    return ";".join(f"{begin}-{end}" for begin, end in mention.spans)
+def _offsets(record: Record, index: int) -> str:
+    """A mention's offsets as its file has them; BioCreative's include the end."""
+    inclusive = Unit.NON_SPACE in record.units
+    return ";".join(f"{begin}-{end - inclusive}" for begin, end in record.mentions[index].spans)
 
 
 def _outside(record: Record, index: int, document: str, text: str) -> CorpusError:
@@ -212,7 +210,7 @@ def _outside(record: Record, index: int, document: str, text: str) -> CorpusErro
         causes = _explanations(record, text, [index])
         hint = f"Likely cause: {causes[0]}." if causes else "Check that the annotations belong to this text."
     return CorpusError(
-        f"document {document}: the span {_offsets(mention)} {problem}",
+        f"document {document}: the span {_offsets(record, index)} {problem}",
         path=record.path,
         line=record.stated[index][1] or record.line,
         hint=hint,

@@ -52,9 +52,7 @@ class Registry:
             try:
                 self._register(entry.load(), name)
             except (Exception, SystemExit) as error:
-                self.problems.append(
-                    f"the plugin '{name}' is broken and was left out: {describe_exception(error)}"
-                )
+                self.problems.append(f"the plugin '{name}' is broken and was left out: {describe_exception(error)}")
             else:
                 self.plugin_versions[name] = entry.dist.version if entry.dist else ""
 

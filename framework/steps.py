@@ -76,9 +76,7 @@ class Aggregate(Engine):
     def annotate(self, document: Document) -> Iterable[Mention]:
         from spanbench.framework.execution import annotate
 
-        step = Step(
-            type(self).__name__, self, tuple(name for name in document.layers if name not in RESERVED_LAYERS)
-        )
+        step = Step(type(self).__name__, self, tuple(name for name in document.layers if name not in RESERVED_LAYERS))
         return annotate(step, [document], Notes())[0].mentions
 
 

@@ -1,0 +1,66 @@
+"""Evaluate the components of a text-mining pipeline. The names here are the public ones.
+
+They are imported on first use, so that a command pays only for what it needs.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from spanbench.api.catalog import components as components
+    from spanbench.api.memory import score_spans as score_spans
+    from spanbench.api.memory import score_tags as score_tags
+    from spanbench.api.reading import read as read
+    from spanbench.api.running import demo as demo
+    from spanbench.api.running import plan as plan
+    from spanbench.api.running import run as run
+    from spanbench.api.scoring import score as score
+    from spanbench.api.training import train as train
+    from spanbench.framework.cas import new_cas as new_cas
+    from spanbench.framework.components import CasConsumer as CasConsumer
+    from spanbench.framework.components import CasEngine as CasEngine
+    from spanbench.framework.components import Consumer as Consumer
+    from spanbench.framework.components import Context as Context
+    from spanbench.framework.components import Engine as Engine
+    from spanbench.framework.components import Reader as Reader
+    from spanbench.framework.errors import ConfigError as ConfigError
+    from spanbench.framework.errors import CorpusError as CorpusError
+    from spanbench.framework.errors import EngineError as EngineError
+    from spanbench.framework.errors import SpanbenchError as SpanbenchError
+    from spanbench.framework.hooks import hookimpl as hookimpl
+    from spanbench.framework.model import Document as Document
+    from spanbench.framework.model import Mention as Mention
+    from spanbench.framework.notes import Notes as Notes
+    from spanbench.framework.results import Results as Results
+    from spanbench.framework.results import Score as Score
+    from spanbench.framework.steps import Aggregate as Aggregate
+    from spanbench.framework.steps import Step as Step
+
+_NAMES_BY_MODULE = {
+    "api.catalog": ["components"],
+    "api.memory": ["score_spans", "score_tags"],
+    "api.reading": ["read"],
+    "api.running": ["demo", "plan", "run"],
+    "api.scoring": ["score"],
+    "api.training": ["train"],
+    "framework.cas": ["new_cas"],
+    "framework.components": ["CasConsumer", "CasEngine", "Consumer", "Context", "Engine", "Reader"],
+    "framework.errors": ["ConfigError", "CorpusError", "EngineError", "SpanbenchError"],
+    "framework.hooks": ["hookimpl"],
+    "framework.model": ["Document", "Mention"],
+    "framework.notes": ["Notes"],
+    "framework.results": ["Results", "Score"],
+    "framework.steps": ["Aggregate", "Step"],
+}
+_MODULES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
+
+if not TYPE_CHECKING:  # Hidden, so that a type checker still reports a name that does not exist.
+    __all__ = sorted(_MODULES)
+
+    def __getattr__(name: str) -> Any:
+        if name not in _MODULES:
+            raise AttributeError(f"module 'spanbench' has no attribute {name!r}")
+        return getattr(import_module(f"spanbench.{_MODULES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,0 +1,10 @@
+schema: 1
+description: Three gene taggers on twenty model-written, model-labelled abstracts.
+corpora:
+  sample: {use: pubtator, with: {path: sample/abstracts.pubtator}}
+engines:
+  crf: {use: crf}
+  dictionary: {use: dictionary, with: {lexicon: sample/lexicon.tsv}}
+  rules: {use: rules}
+consumers:
+  mentions: {use: spans}

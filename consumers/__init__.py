@@ -1,0 +1,20 @@
+"""The built-in consumers and matchers."""
+
+from spanbench.framework.hooks import hookimpl
+
+MATCHERS = ("strict", "sloppy", "left", "right", "either")
+
+_CONSUMERS = {
+    "spans": "spanbench.consumers.scoring.spans:Spans",
+    "xmi": "spanbench.consumers.writers.xmi:XmiWriter",
+}
+
+
+@hookimpl
+def spanbench_consumers() -> dict[str, str]:
+    return _CONSUMERS
+
+
+@hookimpl
+def spanbench_matchers() -> dict[str, str]:
+    return {name: f"spanbench.consumers.scoring.matchers:{name}" for name in MATCHERS}

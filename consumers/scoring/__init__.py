@@ -1,0 +1,1 @@
+"""Matchers, pairing and counting."""

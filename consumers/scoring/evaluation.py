@@ -1,0 +1,148 @@
+"""Scores the layers of one corpus against its gold, document by document."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from spanbench.consumers.scoring.pairing import Pairing, count, count_with_alternatives
+from spanbench.consumers.scoring.selection import Group, Selection
+from spanbench.consumers.scoring.tally import Tally
+from spanbench.consumers.scoring.vocabulary import Vocabulary, note_mismatch
+from spanbench.framework.components import Context, Matcher
+from spanbench.framework.errors import CorpusError
+from spanbench.framework.model import ALTERNATIVES, GOLD, Document, Layer, Mention
+from spanbench.framework.notes import Notes
+from spanbench.framework.results import Counts, DocumentCounts
+
+# Raised when a rule of counting changes, so that old and new scores do not look comparable.
+RULES_VERSION = 1
+DOCUMENT_MATCHER = "document"
+
+Groups = Mapping[Group, Sequence[Mention]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rules:
+    """Everything that decides a count."""
+
+    selection: Selection
+    matchers: Mapping[str, Matcher]
+    pairing: Pairing
+    alternatives: bool
+
+    @property
+    def matcher_names(self) -> list[str]:
+        return [DOCUMENT_MATCHER] if self.selection.level == "document" else list(self.matchers)
+
+    def signature(self, matcher: str) -> str:
+        selection, labels = self.selection, self.selection.labels
+        pairing = "alternatives" if self.alternatives else self.pairing
+        parts = {
+            "rules": RULES_VERSION,
+            "level": selection.level,
+            "match": matcher,
+            "pairing": pairing if selection.level != "document" else "",
+            "map": ",".join(f"{source}={target}" for source, target in sorted(labels.map.items())),
+            "only": ",".join(sorted(labels.only)),
+            "labels": "ignored" if labels.ignore else "",
+            "ids": "bare" if selection.ignore_id_prefix and selection.level != "mention" else "",
+        }
+        return "|".join(f"{key}:{value}" for key, value in parts.items() if value)
+
+    def count(self, matcher: str, gold: Groups, predicted: Groups, alternatives: Groups) -> list[tuple[str, Counts]]:
+        """The counts of each group of one document, with its label."""
+        predicate = self.matchers[matcher]
+        counts = []
+        for group in gold.keys() | predicted.keys():
+            sides = gold.get(group, ()), predicted.get(group, ())
+            if self.alternatives:
+                counts.append((group[0], count_with_alternatives(predicate, *sides, alternatives.get(group, ()))))
+            else:
+                counts.append((group[0], count(predicate, *sides, self.pairing)))
+        return counts
+
+
+class Evaluation:
+    def __init__(self, rules: Rules, context: Context) -> None:
+        self._rules = rules
+        self._context = context
+        self._notes = {layer: context.notes.about(layer) for layer in (GOLD, *context.layers)}
+        self._tallies = {(layer, matcher): Tally() for layer in context.layers for matcher in rules.matcher_names}
+        self._vocabularies = {layer: Vocabulary() for layer in self._notes}
+        self._raw_labels: set[str] = set()
+        self._alternative_labels: set[str] = set()
+        self._unanswered: Counter[str] = Counter()
+        self._documents: list[str] = []
+        self._has_gold = False
+
+    def add(self, document: Document) -> None:
+        self._documents.append(document.id)
+        self._has_gold |= document.has_layer(GOLD)
+        if not document.has_layer(GOLD):
+            self._notes[GOLD].count("documents with no gold, taken as having no mentions", document.id)
+        layers = {name: document.layer(name) if document.has_layer(name) else Layer() for name in self._notes}
+        for name, layer in layers.items():
+            if not layer.answered:
+                self._unanswered[name] += 1
+                self._notes[name].count("unanswered documents, whose gold is all missed", document.id)
+            if self._rules.selection.labels:
+                self._raw_labels.update(mention.label for mention in layer.mentions)
+        if self._rules.selection.level == "document":
+            self._add_identifiers(layers)
+        else:
+            self._add_mentions(document, layers)
+
+    def finish(self) -> None:
+        context, rules = self._context, self._rules
+        if not self._has_gold:
+            hint = "Score an annotated corpus, or use only consumers that write files."
+            raise CorpusError(f"the corpus '{context.corpus}' has no gold to score against", hint=hint)
+        if self._raw_labels:
+            rules.selection.labels.note_unused(self._raw_labels, context.notes)
+        gold = self._vocabularies[GOLD]
+        if not gold.labels and not gold.ids:
+            self._notes[GOLD].add(f"it holds nothing to score at {rules.selection.level} level")
+        if strays := self._alternative_labels - gold.labels:
+            context.notes.add(
+                f"the alternatives have the label {min(strays)}, which the gold lacks; map one to the other"
+            )
+        for layer in context.layers:
+            note_mismatch(gold, self._vocabularies[layer], self._notes[layer])
+        for (layer, matcher), tally in self._tallies.items():
+            context.results.scores += tally.scores(
+                per_label=rules.selection.level != "document" and not rules.selection.labels.ignore,
+                corpus=context.corpus,
+                system=layer,
+                matcher=matcher,
+                unanswered=self._unanswered[layer],
+                level=rules.selection.level,
+                consumer=context.name,
+                signature=rules.signature(matcher),
+            )
+        counts = {key: tally.by_document for key, tally in self._tallies.items()}
+        context.results.document_counts.append(
+            DocumentCounts(corpus=context.corpus, consumer=context.name, documents=self._documents, counts=counts)
+        )
+
+    def _add_identifiers(self, layers: Mapping[str, Layer]) -> None:
+        ids = {name: self._rules.selection.identifiers(layer, self._notes[name]) for name, layer in layers.items()}
+        for name, found in ids.items():
+            self._vocabularies[name].ids |= found
+        for (name, _), tally in self._tallies.items():
+            tp = len(ids[GOLD] & ids[name])
+            tally.add_document([("", Counts(tp, len(ids[name]) - tp, len(ids[GOLD]) - tp))])
+
+    def _add_mentions(self, document: Document, layers: Mapping[str, Layer]) -> None:
+        selection = self._rules.selection
+        groups = {name: selection.groups(layer, document.id, self._notes[name]) for name, layer in layers.items()}
+        for name, found in groups.items():
+            for label, ids in found:
+                self._vocabularies[name].labels.add(label)
+                self._vocabularies[name].ids.update(ids)
+        alternatives: Groups = {}
+        if self._rules.alternatives:
+            # A repeated alternative changes no count, so it needs no note.
+            alternatives = selection.groups(document.layer(ALTERNATIVES), document.id, Notes())
+            self._alternative_labels.update(label for label, _ in alternatives)
+        for (name, matcher), tally in self._tallies.items():
+            tally.add_document(self._rules.count(matcher, groups[GOLD], groups[name], alternatives))

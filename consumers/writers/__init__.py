@@ -1,0 +1,1 @@
+"""Consumers that write documents in a corpus format."""

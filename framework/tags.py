@@ -1,0 +1,108 @@
+"""Token tags (IO, IOB1, IOB2, BIOES, BILOU) and the spans that they encode."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from spanbench.framework.errors import CorpusError, excerpt
+from spanbench.framework.model import UNLABELED
+from spanbench.framework.notes import Notes
+
+OUTSIDE = ("O", "o", "0")
+# L and U are BILOU's names for E and S.
+_ROLES = {"B": "B", "I": "I", "E": "E", "S": "S", "L": "E", "U": "S"}
+_PREFIXED = re.compile(r"([BIESLU])(?:-(.+))?", re.IGNORECASE)
+_MISWRITTEN = re.compile(r"[BIESLU][-_]|[BIESLU]_.*|[BIESLU][:–].+|.+[-_][BI]|[\W_]*", re.IGNORECASE)
+_TAG_HINT = "Write tags as B-PER, I-PER and O (IOB, BIOES or BILOU), or as plain labels with O for outside."
+
+
+def has_scheme(tag: str) -> bool:
+    """Whether `tag` is an outside tag or starts with a scheme letter."""
+    return tag in OUTSIDE or _PREFIXED.fullmatch(tag) is not None
+
+
+class TagError(CorpusError):
+    """An unreadable tag, at `index` in its sentence."""
+
+    index = 0
+
+
+class TagDecoder:
+    """Decodes the sentences of one file. An invalid transition is repaired as conlleval does, and counted.
+
+    What is invalid depends on the scheme, which only the whole file shows: call `finish` at the end.
+    """
+
+    def __init__(self) -> None:
+        self._parsed: dict[str, tuple[str, str]] = dict.fromkeys(OUTSIDE, ("O", ""))
+        self._first_with_prefix = ""
+        self._first_without_prefix = ""
+        self._events: Counter[str] = Counter()
+
+    def decode(self, tags: Iterable[str]) -> list[tuple[int, int, str]]:
+        """The (first token, token after the last, label) of each mention in a sentence."""
+        spans = []
+        events = self._events
+        begin, open_label = -1, ""
+        index = -1
+        for index, tag in enumerate(tags):
+            role, label = self._parsed.get(tag) or self._parse(tag, index)
+            continues = begin >= 0 and role in "IE" and label == open_label
+            if begin >= 0 and not continues:
+                spans.append((begin, index, open_label))
+                events["unclosed"] += 1
+                begin = -1
+            if role == "O":
+                continue
+            if not continues:
+                follows_its_kind = bool(spans) and spans[-1][1:] == (index, label)
+                events["B between" if role == "B" and follows_its_kind else role] += 1
+                begin, open_label = index, label
+            if role in "ES":
+                spans.append((begin, index + 1, label))
+                events["closed"] += 1
+                begin = -1
+        if begin >= 0:
+            spans.append((begin, index + 1, open_label))
+            events["unclosed"] += 1
+        return spans
+
+    def finish(self, notes: Notes) -> None:
+        events = self._events
+        repaired = "invalid tag transitions, repaired as conlleval does"
+        if self._first_without_prefix:
+            notes.add("the tags have no B- or I- prefix, so neighbouring tokens with one label are one mention")
+        elif events["closed"]:
+            notes.count(f"{repaired} (a mention opens with I or E)", times=events["I"] + events["E"])
+            notes.count(f"{repaired} (a mention is not closed by E or S)", times=events["unclosed"])
+        elif events["B"]:
+            notes.count(f"{repaired} (a mention opens with I)", times=events["I"])
+        elif events["I"]:
+            notes.add(f"the tags are read as {'IOB1' if events['B between'] else 'IO or IOB1'}: I opens a mention")
+
+    def _parse(self, tag: str, index: int) -> tuple[str, str]:
+        if not isinstance(tag, str):
+            raise _tag_error(f"the tag {tag!r} is not a string", index, "Turn class numbers into tags first.")
+        prefixed = _PREFIXED.fullmatch(tag)
+        if prefixed:
+            self._first_with_prefix = self._first_with_prefix or tag
+            parsed = _ROLES[prefixed[1].upper()], prefixed[2] or UNLABELED
+        elif _MISWRITTEN.fullmatch(tag):
+            raise _tag_error(f"cannot read the tag {excerpt(tag)}", index, _TAG_HINT)
+        elif tag.lstrip("-").isdigit():
+            # Read as labels, the numbers for B-PER and I-PER would split every mention in two.
+            raise _tag_error(f"the tag {excerpt(tag)} is a number", index, "Turn class numbers into tags first.")
+        else:
+            self._first_without_prefix = self._first_without_prefix or tag
+            parsed = "I", tag
+        if self._first_with_prefix and self._first_without_prefix:
+            odd, usual = excerpt(self._first_without_prefix), excerpt(self._first_with_prefix)
+            raise _tag_error(f"cannot read the tag {odd}: it has no scheme prefix, unlike {usual}", index, _TAG_HINT)
+        self._parsed[tag] = parsed
+        return parsed
+
+
+def _tag_error(message: str, index: int, hint: str) -> TagError:
+    error = TagError(message, hint=hint)
+    error.index = index
+    return error

@@ -1,0 +1,146 @@
+"""YAML as a tree that remembers where each value was written, and how it was spelled."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from spanbench.framework.errors import ConfigError, excerpt, suggest
+from spanbench.framework.files import one_file
+
+# Aliases can make a few lines stand for billions of values.
+MAX_NODES = 200_000
+_CORE_SCALARS = ("null", "bool", "int", "float")
+
+
+@dataclass(frozen=True)
+class Node:
+    """A scalar, a list of nodes, or a dict of nodes.
+
+    `text` is a scalar as written, because YAML takes the label `NO` for false and `2211.10` for 2211.1.
+    """
+
+    value: Any
+    text: str = ""
+    path: Path | None = None
+    line: int | None = None
+
+    @classmethod
+    def of(cls, value: Any) -> "Node":
+        """The tree of a Python value."""
+        if isinstance(value, Node):
+            return value
+        if isinstance(value, Mapping):
+            return cls({str(key): cls.of(item) for key, item in value.items()})
+        if isinstance(value, list | tuple):
+            return cls([cls.of(item) for item in value])
+        return cls(value, str(value))
+
+    def plain(self) -> Any:
+        if isinstance(self.value, dict):
+            return {key: node.plain() for key, node in self.value.items()}
+        if isinstance(self.value, list):
+            return [node.plain() for node in self.value]
+        return self.value
+
+    def error(self, message: str, hint: str | None = None) -> ConfigError:
+        return ConfigError(message, path=self.path, line=self.line, hint=hint)
+
+    def wrong_type(self, what: str, wanted: str) -> ConfigError:
+        shapes = {dict: "a mapping", list: "a list", type(None): "empty"}
+        found = shapes.get(type(self.value)) or excerpt(self.text)
+        return self.error(f"{what} must be {wanted}, but is {found}")
+
+    def mapping(self, what: str, keys: Iterable[str] | None = None) -> "dict[str, Node]":
+        """The entries of a mapping, of which only `keys` are allowed. An empty value has none."""
+        if self.value is None:
+            return {}
+        if not isinstance(self.value, dict):
+            raise self.wrong_type(what, "a mapping, such as {key: value}")
+        if keys is not None:
+            allowed = list(keys)
+            for key, node in self.value.items():
+                if key not in allowed:
+                    raise node.error(f"{what} has the unknown key '{key}'", suggest(key, allowed))
+        return self.value
+
+    def items(self) -> "list[Node]":
+        """The items of a list. A single value stands for a list of one."""
+        if isinstance(self.value, list):
+            return self.value
+        return [] if self.value is None else [self]
+
+    def string(self, what: str) -> str:
+        if self.value is None or isinstance(self.value, dict | list):
+            raise self.wrong_type(what, "text")
+        return self.text
+
+
+def load_yaml(path: Path) -> Node:
+    with one_file(path).open_text() as stream:
+        return parse_yaml(stream.read(), path)
+
+
+def parse_yaml(source: str, path: Path | None = None) -> Node:
+    try:
+        loader = yaml.SafeLoader(source)
+        root = loader.get_single_node()
+        return Node(None, path=path) if root is None else _Converter(loader, path).convert(root)
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        tab = "\\t" in (error.problem or "")
+        raise ConfigError(
+            f"is not valid YAML: {', '.join(filter(None, [error.context, error.problem]))}",
+            path=path,
+            line=mark.line + 1 if mark else None,
+            hint="Use spaces, not tabs." if tab else "Check the indentation, and quote values that hold : { [ or #.",
+        ) from None
+    except yaml.YAMLError as error:
+        raise ConfigError(f"is not valid YAML: {error}", path=path, hint="Save it as UTF-8 text.") from None
+    except RecursionError:
+        raise ConfigError("is nested too deeply, or an alias refers to itself", path=path) from None
+
+
+class _Converter:
+    def __init__(self, loader: yaml.SafeLoader, path: Path | None) -> None:
+        self._loader = loader
+        self._path = path
+        self._nodes = 0
+
+    def convert(self, source: yaml.Node) -> Node:
+        place = Node(None, "", self._path, source.start_mark.line + 1)
+        self._nodes += 1
+        if self._nodes > MAX_NODES:
+            raise place.error(f"expands to more than {MAX_NODES:,} values", "Use fewer nested aliases.")
+        if isinstance(source, yaml.MappingNode):
+            return replace(place, value=self._entries(source))
+        if isinstance(source, yaml.SequenceNode):
+            return replace(place, value=[self.convert(item) for item in source.value])
+        kind = source.tag.removeprefix("tag:yaml.org,2002:")
+        if kind not in (*_CORE_SCALARS, "str", "timestamp", "merge", "value"):
+            raise place.error(f"the YAML tag {source.tag} is not supported", "Quote a value that starts with '!'.")
+        try:
+            value = self._loader.construct_object(source) if kind in _CORE_SCALARS else source.value
+        except (ValueError, KeyError, IndexError):
+            value = source.value
+        return replace(place, value=value, text=source.value)
+
+    def _entries(self, source: yaml.MappingNode) -> dict[str, Node]:
+        entries: dict[str, Node] = {}
+        merged: dict[str, Node] = {}
+        for key_source, value_source in source.value:
+            key, value = self.convert(key_source), self.convert(value_source)
+            if isinstance(key.value, dict | list):
+                raise key.wrong_type("a key", "text")
+            if key_source.tag.endswith(":merge"):
+                for parent in value.items():
+                    merged = parent.mapping("what << merges") | merged
+            elif key.text in entries:
+                hint = f"It is also on line {entries[key.text].line}. Rename or remove one."
+                raise key.error(f"duplicate key '{key.text}'", hint)
+            else:
+                # A block starts on the line after its key, and the key's is the line that people look for.
+                entries[key.text] = replace(value, line=key.line)
+        return merged | entries

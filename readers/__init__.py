@@ -1,0 +1,17 @@
+"""The built-in collection readers."""
+
+from spanbench.framework.hooks import hookimpl
+
+_READERS = {
+    "bc2gm": "spanbench.readers.bc2gm:Bc2gm",
+    "brat": "spanbench.readers.brat:Brat",
+    "conll": "spanbench.readers.conll:Conll",
+    "jsonl": "spanbench.readers.jsonl:Jsonl",
+    "pubtator": "spanbench.readers.pubtator:PubTator",
+    "xmi": "spanbench.readers.xmi:Xmi",
+}
+
+
+@hookimpl
+def spanbench_readers() -> dict[str, str]:
+    return _READERS

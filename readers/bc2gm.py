@@ -1,0 +1,115 @@
+"""BioCreative II gene mentions: `ID|begin end|text` lines, with the sentences in a file of their own."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from spanbench.framework.components import FileReader
+from spanbench.framework.errors import CorpusError, excerpt
+from spanbench.framework.files import File, Probe, files_beside, files_in, one_file
+from spanbench.framework.model import Mention
+from spanbench.framework.notes import Notes
+from spanbench.framework.record import Record
+from spanbench.framework.units import Unit
+from spanbench.readers.corpus_files import fitting_suffixes
+
+_MENTION = re.compile(r"\s*([^|\s]+)\s*\|\s*(\d{1,12})\s+(\d{1,12})\s*(?:\|(.*))?")
+_SENTENCE = re.compile(r"\s*(\S+)\s?(.*)")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bc2gm(FileReader):
+    """BioCreative II GM. `path` is the .eval file; `sentences` defaults to the .in file beside it."""
+
+    sentences: Path | None = None
+    label: str = "GENE"
+
+    @classmethod
+    def recognizes(cls, probe: Probe) -> bool:
+        return bool(fitting_suffixes(probe, _fits))
+
+    def input_paths(self) -> list[Path]:
+        beside = [] if self.sentences else files_beside(self._mention_file().path, ".in")
+        return [*super().input_paths(), *(file.path for file in beside)]
+
+    def read(self, notes: Notes) -> Iterator[Record]:
+        file = self._mention_file()
+        annotated = self._mentions(file, notes)
+        sentences = self._sentence_file(file, next(iter(annotated), None))
+        unseen = dict(annotated)
+        for number, id, text in self._sentences(sentences):
+            record = annotated.get(id) or Record(id=id, text=None, path=sentences.path, line=number)
+            unseen.pop(id, None)
+            yield Record(
+                id=id,
+                text=text,
+                path=record.path,
+                line=record.line,
+                mentions=record.mentions,
+                stated=record.stated,
+                units=record.units,
+            )
+        for id, record in unseen.items():
+            hint = "Check that the two files belong together."
+            raise CorpusError(f"sentence {id} is not in {sentences.path}", path=file.path, line=record.line, hint=hint)
+
+    def read_predictions(self, notes: Notes) -> Iterator[Record]:
+        return iter(self._mentions(self._mention_file(), notes).values())
+
+    def _mention_file(self) -> File:
+        found = files_in(self.path)
+        gold = [file for file in found if file.name.upper() == "GENE.EVAL"]
+        return gold[0] if gold else one_file(self.path)
+
+    def _mentions(self, file: File, notes: Notes) -> dict[str, Record]:
+        records: dict[str, Record] = {}
+        skipped = []
+        for number, line in file.lines(self.encoding):
+            fields = _MENTION.fullmatch(line)
+            if fields is None:
+                if line.strip(" \t|"):
+                    skipped.append((number, line))
+                    # Only a title or a header may come first, and they hold no offsets.
+                    if records or re.search(r"\|\s*-?\d", line):
+                        raise _unreadable(file, number, line)
+                continue
+            id, begin, last, text = fields.groups()
+            if id not in records:
+                records[id] = Record(id=id, text=None, path=file.path, line=number, units=[Unit.NON_SPACE], sparse=True)
+            records[id].add(
+                Mention(int(begin), int(last) + 1, self.label), text=(text or "").strip() or None, line=number
+            )
+        for number, line in skipped:
+            if not records:
+                raise _unreadable(file, number, line)
+            notes.count("lines above the first mention, skipped", f"line {number}")
+        return records
+
+    def _sentences(self, file: File) -> Iterator[tuple[int, str, str]]:
+        for number, line in file.lines(self.encoding):
+            if fields := _SENTENCE.fullmatch(line):
+                yield number, fields[1], fields[2]
+
+    def _sentence_file(self, file: File, first_id: str | None) -> File:
+        if self.sentences:
+            return one_file(self.sentences)
+        found = files_beside(file.path, ".in")
+        if len(found) > 1:
+            found = [other for other in found if any(id == first_id for _, id, _ in self._sentences(other))]
+        if len(found) != 1:
+            raise CorpusError(
+                f"needs one .in file with its sentences beside it, and there are {len(found)}",
+                path=file.path,
+                hint="Put it there, or name it with --gold-with sentences=FILE (`sentences` in a config).",
+            )
+        return found[0]
+
+
+def _fits(head: str) -> bool:
+    return any(_MENTION.fullmatch(line) for line in head.lstrip().split("\n")[:5])
+
+
+def _unreadable(file: File, number: int, line: str) -> CorpusError:
+    hint = "A line is ID|begin end|text, as in S1|0 3|BRCA."
+    return CorpusError(f"cannot read the line {excerpt(line)}", path=file.path, line=number, hint=hint)

@@ -1,0 +1,116 @@
+"""brat standoff: a .txt and an .ann file for each document."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from spanbench.framework.components import FileReader
+from spanbench.framework.errors import CorpusError, excerpt
+from spanbench.framework.files import File, Probe, files_beside, files_in, is_folder
+from spanbench.framework.model import Mention
+from spanbench.framework.notes import Notes
+from spanbench.framework.record import Record
+from spanbench.readers.corpus_files import is_documentation
+
+_SPAN = r"\d{1,12}[ \t]+\d{1,12}"
+_MENTION = re.compile(rf"([Tt]\S*)[ \t]+([^\t]*?\S)[ \t]+({_SPAN}(?: *; *{_SPAN})*)(?:[ \t](.*))?")
+_REFERENCE = re.compile(r"N\S*\s+\S+\s+(\S+)[ \t]+([^\t]*\S)(?:\t.*)?")
+_OTHER = re.compile(r"(?:[RAMNE]\d\S*|#\S*|\*)(?:\s.*)?")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Brat(FileReader):
+    """brat standoff. `path` is a folder or one .ann file; predictions need no .txt files."""
+
+    @classmethod
+    def recognizes(cls, probe: Probe) -> bool:
+        annotations = [file for file in probe.files if file.suffix == ".ann"][:5]
+        # WordFreak also calls its files .ann, and they are XML.
+        return bool(annotations) and not any(probe.head(file).lstrip().startswith("<") for file in annotations)
+
+    def input_paths(self) -> list[Path]:
+        return [self.path] if is_folder(self.path) else [file.path for file in self._files()]
+
+    def read(self, notes: Notes) -> Iterator[Record]:
+        for id, annotations, text in self._pairs():
+            if annotations is None:
+                notes.count("texts with no .ann file, taken as having no mentions", id)
+            yield self._record(id, annotations, text, notes)
+
+    def read_predictions(self, notes: Notes) -> Iterator[Record]:
+        for id, annotations, text in self._pairs():
+            if annotations is not None:
+                yield self._record(id, annotations, text, notes)
+
+    def _files(self) -> list[File]:
+        files = files_in(self.path)
+        if is_folder(self.path) or len(files) > 1:
+            return files
+        suffix = ".ann" if files[0].suffix == ".txt" else ".txt"
+        return files + [file for file in files_beside(self.path, suffix) if files[0].stem in (file.stem, file.name)]
+
+    def _pairs(self) -> Iterator[tuple[str, File | None, File | None]]:
+        files = self._files()
+        texts = {file.stem: file for file in files if file.suffix == ".txt"}
+        annotations = {}
+        for file in files:
+            if file.suffix == ".ann" or (file.suffix != ".txt" and not is_folder(self.path)):
+                # Some tools write doc.txt.ann for doc.txt.
+                bare = file.stem.removesuffix(".txt")
+                annotations[bare if bare in texts and file.stem not in texts else file.stem] = file
+        if texts and not annotations:
+            raise CorpusError("holds no .ann file", path=self.path, hint="Check the path and the format.")
+        for id in sorted({*annotations, *(id for id, file in texts.items() if not is_documentation(file))}):
+            yield id, annotations.get(id), texts.get(id)
+
+    def _record(self, id: str, annotations: File | None, text: File | None, notes: Notes) -> Record:
+        source = annotations or text
+        record = Record(id=id, text=text.text(self.encoding) if text else None, path=source.path if source else None)
+        if annotations is not None:
+            read_annotations(record, annotations, self.encoding, notes)
+        return record
+
+
+def read_annotations(record: Record, file: File, encoding: str, notes: Notes) -> None:
+    """Add the mentions of an .ann file to `record`, with the identifiers of its N lines."""
+    index_of: dict[str, int] = {}
+    references = []
+    for number, padded in file.lines(encoding):
+        line = padded.strip()
+        if not line:
+            continue
+        if fields := _MENTION.fullmatch(line):
+            offsets = [int(offset) for offset in re.findall(r"\d+", fields[3])]
+            mention = Mention(0, 0, fields[2]).with_spans(zip(offsets[::2], offsets[1::2], strict=True))
+            index_of[fields[1]] = len(record.mentions)
+            record.add(mention, text=(fields[4] or "").strip() or None, line=number)
+        elif fields := _REFERENCE.fullmatch(line):
+            references.append((fields[1], fields[2], number))
+        elif _OTHER.fullmatch(line):
+            notes.count("relations, events, attributes and comments, skipped", f"{file.name} line {number}")
+        elif not _continues_mention(record, line):
+            raise CorpusError(
+                f"cannot read the line {excerpt(line)}",
+                path=file.path,
+                line=number,
+                hint="A mention is T1, a tab, its label, begin and end, a tab, and its text.",
+            )
+    for target, identifier, number in references:
+        if target in index_of:
+            mention = record.mentions[index_of[target]]
+            record.mentions[index_of[target]] = mention._replace(ids=(*mention.ids, identifier))
+        else:
+            notes.count("identifiers of something other than a mention, skipped", f"{file.name} line {number}")
+
+
+def _continues_mention(record: Record, line: str) -> bool:
+    """Take `line` as the rest of the last mention's text: taggers write a line break in it as it is."""
+    if not record.stated or re.match(r"[Tt]\d+\b", line):
+        return False
+    stated, number = record.stated[-1]
+    mention = record.mentions[-1]
+    if stated is None or len(stated) + 1 + len(line) > mention.end - mention.begin:
+        return False
+    record.stated[-1] = f"{stated}\n{line}", number
+    return True

@@ -1,0 +1,102 @@
+"""How a CoNLL file separates its columns, and which of its lines are not tokens."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from spanbench.framework.tags import has_scheme
+
+DOCSTART = "-DOCSTART-"
+MEDLINE = "###MEDLINE:"
+_HEADER_TAG = re.compile(r"(ner|ne|bio|iob2?|gold|pred\w*|true)?[ _-]?(tags?|labels?|ner|gold|pred\w*|entity|class)")
+_HEADER_TOKEN = re.compile(r"tokens?|words?|text|form")
+_HEADER_SEARCH = 6
+_SAMPLED = 2000
+_SPREADSHEET_QUOTED = re.compile(r'"((?:[^"]|"")*(?:""|[,;])(?:[^"]|"")*)"')
+
+
+def _split_spaces(line: str) -> list[str]:
+    # Not str.split(), since a no-break space can be a token, or part of one.
+    return [field for field in line.replace("\t", " ").split(" ") if field]
+
+
+def _split_tabs(line: str) -> list[str]:
+    if "\t" not in line.strip(" \t"):
+        return _split_spaces(line)
+    fields = [field.strip(" ") for field in line.rstrip(" \t").split("\t")]
+    if '"' in line:
+        fields = [_unquoted(field) for field in fields]
+    return fields
+
+
+def _unquoted(field: str) -> str:
+    quoted = _SPREADSHEET_QUOTED.fullmatch(field)
+    return quoted[1].replace('""', '"') if quoted else field
+
+
+def _csv_splitter(delimiter: str) -> Callable[[str], list[str]]:
+    def split(line: str) -> list[str]:
+        try:
+            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+        except csv.Error:
+            return [line]
+        fields = [cell.strip(" ") for cell in cells]
+        while fields and not fields[-1]:
+            fields.pop()
+        return fields
+
+    return split
+
+
+_SPLITTERS = (_split_tabs, _split_spaces, _csv_splitter(","), _csv_splitter(";"), _csv_splitter("|"))
+
+
+@dataclass(frozen=True)
+class Layout:
+    split: Callable[[str], list[str]]
+    columns: int
+    # The lines at the top that are a header, or a title above one.
+    preamble: int
+    # The sampled rows that have all their columns.
+    rows: list[list[str]]
+    # Of the sampled lines, the share that are such rows.
+    regularity: float
+
+    def column(self, index: int) -> list[str]:
+        return [row[index] for row in self.rows]
+
+
+def find_layout(head: str) -> Layout:
+    """The layout under which most lines at the start of a file have equally many columns and end in a tag."""
+    lines = head.split("\n")
+    lines = lines[:_SAMPLED] if len(head) < 60_000 else lines[:-1][:_SAMPLED]
+    return max((_layout(lines, split) for split in _SPLITTERS), key=_merit)
+
+
+def is_break(first_field: str) -> bool:
+    return first_field.upper() == DOCSTART or first_field.startswith(MEDLINE)
+
+
+def _merit(layout: Layout) -> tuple[bool, int, int]:
+    if layout.columns < 2:
+        return False, 0, 0
+    return True, sum(map(has_scheme, layout.column(-1))), len(layout.rows)
+
+
+def _layout(lines: list[str], split: Callable[[str], list[str]]) -> Layout:
+    rows = [split(line) for line in lines]
+    preamble = next((number for number, row in enumerate(rows[:_HEADER_SEARCH], 1) if _is_header(row)), 0)
+    if any(len(row) > 1 and has_scheme(row[-1]) for row in rows[:preamble]):
+        preamble = 0
+    pairs = zip(lines[preamble:], rows[preamble:], strict=True)
+    rows = [row for line, row in pairs if row and not is_break(row[0]) and not line.lstrip().startswith("# ")]
+    columns = Counter(map(len, rows)).most_common(1)[0][0] if rows else 0
+    regular = [row for row in rows if len(row) == columns]
+    return Layout(split, columns, preamble, regular, len(regular) / len(rows) if rows else 0.0)
+
+
+def _is_header(row: list[str]) -> bool:
+    cells = [cell.lower() for cell in row]
+    return len(row) > 1 and bool(_HEADER_TAG.fullmatch(cells[-1])) and any(map(_HEADER_TOKEN.fullmatch, cells))

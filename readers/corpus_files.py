@@ -1,0 +1,46 @@
+"""Picks a corpus's own files out of a folder or archive."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from spanbench.framework.errors import CorpusError
+from spanbench.framework.files import File, Probe
+from spanbench.framework.notes import Notes
+
+_DOCUMENTATION = re.compile(r"(^|/)(readme|licen[cs]e|notice|copying)(\.[^/]*)?$|\.md$", re.IGNORECASE)
+_PROBED_FILES = 40
+
+
+def is_documentation(file: File) -> bool:
+    return _DOCUMENTATION.search(file.name) is not None
+
+
+def fitting_suffixes(probe: Probe, fits: Callable[[str], bool]) -> set[str]:
+    """The extensions of the probed files whose start `fits` a format."""
+    candidates = [file for file in probe.files if len(probe.files) == 1 or not is_documentation(file)]
+    return {
+        suffix
+        for suffix in probe.suffixes
+        if any(fits(probe.head(file)) for file in [f for f in candidates if f.suffix == suffix][:_PROBED_FILES])
+    }
+
+
+def corpus_files(path: Path, encoding: str, fits: Callable[[str], bool], notes: Notes) -> list[File]:
+    """The one file at `path`, or those below it that have the extension of a file that `fits`.
+
+    Going by extension means that a damaged file among good ones is read, and refused, rather than skipped.
+    """
+    probe = Probe(path, encoding)
+    if len(probe.files) <= 1:
+        return probe.files
+    suffixes = fitting_suffixes(probe, fits)
+    if not suffixes and any(head.strip() for head in probe.heads):
+        raise CorpusError("holds no file in this format", path=path, hint="Check the path and the format.")
+    chosen = []
+    for file in probe.files:
+        if file.suffix in suffixes and not is_documentation(file):
+            chosen.append(file)
+        elif not is_documentation(file):
+            notes.count("files of another kind, skipped", file.name)
+    return chosen

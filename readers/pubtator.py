@@ -1,0 +1,130 @@
+"""PubTator: `ID|t|title`, `ID|a|abstract`, and a tab-separated line for each mention."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from spanbench.framework.components import FileReader
+from spanbench.framework.errors import CorpusError, excerpt
+from spanbench.framework.files import File, Probe
+from spanbench.framework.identifiers import split_identifiers
+from spanbench.framework.model import UNLABELED, Mention
+from spanbench.framework.notes import Notes
+from spanbench.framework.record import Record
+from spanbench.framework.units import Unit
+from spanbench.readers.corpus_files import corpus_files, fitting_suffixes
+
+_PASSAGE = re.compile(r" *([^|\t]*[^|\s]) *\|([ta])\|(.*)", re.IGNORECASE)
+_MENTION = re.compile(r"([^\t]+)\t *(-?\d{1,12}) *\t *(-?\d{1,12}) *\t([^\t]*)\t([^\t]*)(?:\t([^\t]*))?.*")
+# A relation has a word where a mention has its begin.
+_RELATION = re.compile(r"[^\t]+\t *[^\W\d][^\t]*\t.*")
+_UNITS = (Unit.CODE_POINTS, Unit.BYTES)
+_LINE_HINT = "A mention is ID, begin, end, text, label and perhaps identifiers, separated by tabs."
+
+
+@dataclass(frozen=True, kw_only=True)
+class PubTator(FileReader):
+    """PubTator. Offsets count title, one character and abstract, in characters or in UTF-8 bytes."""
+
+    @classmethod
+    def recognizes(cls, probe: Probe) -> bool:
+        return bool(fitting_suffixes(probe, _fits))
+
+    def read(self, notes: Notes) -> Iterator[Record]:
+        for file in corpus_files(self.path, self.encoding, _fits, notes):
+            apart = self._mentions_apart(file)
+            for record, title, abstract in self._documents(file, notes):
+                if record.id in apart:
+                    more = apart.pop(record.id)
+                    record.mentions += more.mentions
+                    record.stated += more.stated
+                _set_text(record, title, abstract, notes)
+                yield record
+            yield from apart.values()
+
+    def read_predictions(self, notes: Notes) -> Iterator[Record]:
+        for record in self.read(notes):
+            record.sparse = record.text is None
+            yield record
+
+    def _mentions_apart(self, file: File) -> dict[str, Record]:
+        """Mentions that do not follow their own text: all of them, in a file that has no text lines."""
+        records: dict[str, Record] = {}
+        current = None
+        for number, line in file.lines(self.encoding):
+            if passage := _PASSAGE.match(line):
+                current = passage[1]
+            elif (id := line.partition("\t")[0].strip()) != current and (fields := _MENTION.fullmatch(line)):
+                if id not in records:
+                    records[id] = Record(id=id, text=None, path=file.path, line=number, units=_UNITS)
+                _add_mention(records[id], fields, number)
+        return records
+
+    def _documents(self, file: File, notes: Notes) -> Iterator[tuple[Record, str, str | None]]:
+        record: Record | None = None
+        title, abstract = "", None
+        started = False
+        first_skipped = None
+        for number, line in file.lines(self.encoding):
+            if passage := _PASSAGE.match(line):
+                id, is_title = passage[1], passage[2] in "tT"
+                if record is None or is_title or id != record.id or abstract is not None:
+                    if record is not None:
+                        yield record, title, abstract
+                    record = Record(id=id, text=None, path=file.path, line=number, units=_UNITS)
+                    title, abstract = "", None
+                title, abstract = (passage[3], None) if is_title else (title, passage[3])
+                started = True
+            elif fields := _MENTION.fullmatch(line):
+                if record is not None and fields[1].strip() == record.id:
+                    _add_mention(record, fields, number)
+                started = True
+            elif not line.strip():
+                continue
+            elif not started and not re.search(r"\d[\s,;]+\d+[\s,;]", line):
+                first_skipped = first_skipped or _unreadable(file, number, line)
+                notes.count("lines above the first document, skipped", f"line {number}")
+            elif _RELATION.fullmatch(line):
+                notes.count("lines without offsets, such as relations, skipped", f"line {number}")
+            else:
+                raise _unreadable(file, number, line)
+        if record is not None:
+            yield record, title, abstract
+        if first_skipped and not started:
+            raise first_skipped
+
+
+def _fits(head: str) -> bool:
+    lines = [line for line in head.lstrip().split("\n")[:8] if line.strip()]
+    mentions = [fields for line in lines if (fields := _MENTION.fullmatch(line))]
+    # A CoNLL file with offset columns has numbers there too, but they do not measure the next column.
+    measured = any(int(fields[3]) - int(fields[2]) == len(fields[4]) > 1 for fields in mentions)
+    return measured or any(_PASSAGE.match(line) and not line.lstrip().startswith(("{", "[", "<")) for line in lines)
+
+
+def _add_mention(record: Record, fields: re.Match[str], number: int) -> None:
+    _, begin, end, text, label, ids = fields.groups("")
+    mention = Mention(int(begin), int(end), label.strip() or UNLABELED, split_identifiers(ids))
+    record.add(mention, text=text.strip() or None, line=number)
+
+
+def _set_text(record: Record, title: str, abstract: str | None, notes: Notes) -> None:
+    def joined(title: str) -> str:
+        return title if abstract is None else f"{title} {abstract}"
+
+    def agreeing(text: str) -> int:
+        pairs = zip(record.mentions, record.stated, strict=True)
+        return sum(text[mention.begin : mention.end] == stated for mention, (stated, _) in pairs)
+
+    # White space after a title moves every later offset, so the mentions say whether it is text or padding.
+    # Tabs there are a spreadsheet's empty cells.
+    title = title.rstrip("\t")
+    if title != title.rstrip() and agreeing(joined(title.rstrip())) > agreeing(joined(title)):
+        notes.count("titles with padding that the offsets do not count, removed", record.id or "")
+        title = title.rstrip()
+    record.text = joined(title)
+    record.passages = [len(title) + 1] if abstract else []
+
+
+def _unreadable(file: File, number: int, line: str) -> CorpusError:
+    return CorpusError(f"cannot read the line {excerpt(line)}", path=file.path, line=number, hint=_LINE_HINT)

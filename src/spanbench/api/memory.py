@@ -1,0 +1,112 @@
+"""Scoring spans and tag lists that are held in memory."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Unpack
+
+from spanbench.api.plugins import PathLike, make_registry
+from spanbench.api.reading import check_options
+from spanbench.api.scoring import MatchOptions, scoring_sink
+from spanbench.framework.components import Reader
+from spanbench.framework.corpus import Corpus
+from spanbench.framework.errors import CorpusError
+from spanbench.framework.execution import checked_mention
+from spanbench.framework.model import GOLD, Layer, Mention
+from spanbench.framework.notes import Notes
+from spanbench.framework.pipeline import Pipeline
+from spanbench.framework.record import Record
+from spanbench.framework.results import Results
+from spanbench.framework.runner import run_pipeline
+from spanbench.framework.tags import TagDecoder, TagError
+
+SpanLike = Mention | tuple[int, int] | tuple[int, int, str]
+SpansByDocument = Sequence[Iterable[SpanLike]] | Mapping[str, Iterable[SpanLike]]
+PREDICTED = "predicted"
+
+
+class MemoryOptions(MatchOptions, total=False):
+    plugins: Iterable[PathLike]
+
+
+def score_spans(gold: SpansByDocument, predicted: SpansByDocument, **options: Unpack[MemoryOptions]) -> Results:
+    """Score spans, each a `Mention` or `(begin, end, label)`.
+
+    Give a list of spans for each document: in two lists of equal length, or in two mappings by id.
+    """
+    check_options(options, MemoryOptions)
+    if isinstance(gold, Mapping) != isinstance(predicted, Mapping):
+        raise CorpusError("one side is a mapping and the other is not", hint="Give two lists or two mappings.")
+    if not isinstance(gold, Mapping):
+        _check_lengths(len(gold), len(predicted), "documents")
+    gold_layers, predicted_layers = _layers(gold, GOLD), _layers(predicted, PREDICTED)
+    for id in predicted_layers.keys() - gold_layers.keys():
+        raise CorpusError(f"the predicted document {id!r} is not in the gold", hint="Documents pair by id.")
+    return _score(gold_layers, predicted_layers, Notes(), options)
+
+
+def score_tags(
+    gold: Sequence[Sequence[str]], predicted: Sequence[Sequence[str]], **options: Unpack[MemoryOptions]
+) -> Results:
+    """Score tags (IO, IOB1, IOB2, BIOES or BILOU), given as a list for each sentence. A span counts tokens."""
+    check_options(options, MemoryOptions)
+    _check_lengths(len(gold), len(predicted), "sentences")
+    for number, (gold_tags, predicted_tags) in enumerate(zip(gold, predicted, strict=True), 1):
+        if isinstance(gold_tags, str) or isinstance(predicted_tags, str):
+            raise CorpusError("a sentence is a string", hint="Give a list of tags for each sentence: [['B-PER', 'O']].")
+        _check_lengths(len(gold_tags), len(predicted_tags), f"tags in sentence {number}")
+    notes = Notes()
+    return _score(_decoded(gold, GOLD, notes), _decoded(predicted, PREDICTED, notes), notes, options)
+
+
+@dataclass(frozen=True)
+class _Held(Reader):
+    gold: Mapping[str, Layer]
+    predicted: Mapping[str, Layer]
+
+    def read(self, notes: Notes) -> Iterator[Record]:
+        for id, layer in self.gold.items():
+            predicted = {PREDICTED: self.predicted.get(id, Layer(answered=False))}
+            yield Record(id=id, text=None, mentions=list(layer.mentions), other_layers=predicted)
+
+
+def _score(gold: Mapping[str, Layer], predicted: Mapping[str, Layer], notes: Notes, options: MemoryOptions) -> Results:
+    if not gold:
+        raise CorpusError("the gold holds no document", hint="Give a list of spans or tags for each document.")
+    registry = make_registry(options.get("plugins", ()))
+    corpus = Corpus("memory", _Held(gold, predicted))
+    sink = scoring_sink([PREDICTED], options, registry)
+    results = run_pipeline(
+        Pipeline(name="memory", registry=registry, corpora=[corpus], sinks=[sink]), Path(), keep=True
+    )
+    results.notes[:0] = notes
+    return results
+
+
+def _check_lengths(gold: int, predicted: int, what: str) -> None:
+    if gold != predicted:
+        raise CorpusError(f"there are {gold} gold and {predicted} predicted {what}", hint="They pair by position.")
+
+
+def _layers(documents: SpansByDocument, side: str) -> dict[str, Layer]:
+    items: Iterable[tuple[Any, Any]] = documents.items() if isinstance(documents, Mapping) else enumerate(documents, 1)
+    layers = {}
+    for id, spans in items:
+        try:
+            mentions = (span if isinstance(span, Mention) else Mention(*span) for span in spans)
+            layers[str(id)] = Layer(tuple(checked_mention(mention, None) for mention in mentions))
+        except (TypeError, ValueError) as error:
+            hint = "Give a list of (begin, end, label) for each document, as in [[(0, 3, 'PER')]]."
+            raise CorpusError(f"{side} document {id}: {error}", hint=hint) from None
+    return layers
+
+
+def _decoded(sentences: Sequence[Sequence[str]], side: str, notes: Notes) -> dict[str, Layer]:
+    decoder, layers = TagDecoder(), {}
+    for number, tags in enumerate(sentences, 1):
+        try:
+            layers[str(number)] = Layer(tuple(Mention(*span) for span in decoder.decode(tags)))
+        except TagError as error:
+            raise CorpusError(f"{side} sentence {number}: {error.message}", hint=error.hint) from None
+    decoder.finish(notes.about(side))
+    return layers

@@ -1,0 +1,111 @@
+"""Reading a corpus from a path, with no config."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
+
+from spanbench.api.plugins import PathLike, make_registry
+from spanbench.framework.components import Reader
+from spanbench.framework.corpus import Corpus, OpenCorpus
+from spanbench.framework.errors import suggest
+from spanbench.framework.formats import reader_for
+from spanbench.framework.labels import LabelRules
+from spanbench.framework.model import RESERVED_LAYERS, Document
+from spanbench.framework.notes import Notes
+from spanbench.framework.registry import Registry
+
+
+class ReadOptions(TypedDict, total=False):
+    """How to read a path. `options` are further parameters of its reader, and `plugins` are Python files."""
+
+    format: str | None
+    options: Mapping[str, Any]
+    encoding: str
+    trust_offsets: bool
+    map: Mapping[str, str]
+    only: Sequence[str]
+    ignore_labels: bool
+    plugins: Iterable[PathLike]
+
+
+@dataclass(frozen=True)
+class Documents:
+    """A checked corpus. Each iteration streams its documents again."""
+
+    _corpus: OpenCorpus = field(repr=False)
+    notes: list[str]
+
+    def __iter__(self) -> Iterator[Document]:
+        return iter(self._corpus)
+
+    def __len__(self) -> int:
+        return len(self._corpus)
+
+
+def read(path: PathLike, **options: Unpack[ReadOptions]) -> Documents:
+    """Check the corpus at `path` and give its documents, each with its `gold`."""
+    check_options(options, ReadOptions)
+    notes = Notes()
+    corpus = OpenCorpus(corpus_at(Path(path), make_registry(options.get("plugins", ())), options), notes)
+    return Documents(corpus, list(notes))
+
+
+def corpus_at(path: Path, registry: Registry, options: ReadOptions) -> Corpus:
+    return Corpus(name_of(path), reader_at(path, registry, options), labels=label_rules(options))
+
+
+def reader_at(path: Path, registry: Registry, options: ReadOptions, *, if_empty: str | None = None) -> Reader:
+    return reader_for(
+        path,
+        registry,
+        format=options.get("format"),
+        encoding=options.get("encoding", "utf-8"),
+        trust_offsets=options.get("trust_offsets", False),
+        options=options.get("options"),
+        if_empty=if_empty,
+    )
+
+
+def label_rules(options: ReadOptions) -> LabelRules:
+    only = options.get("only", ())
+    return LabelRules(
+        map=options.get("map") or {},
+        only=(only,) if isinstance(only, str) else tuple(only),
+        ignore=options.get("ignore_labels", False),
+    )
+
+
+def check_options(options: Mapping[str, object], allowed: type) -> None:
+    """Python does not check the keys of `**options`, and a misspelt one would change a score in silence."""
+    for key in options:
+        if key not in allowed.__annotations__:
+            raise TypeError(f"unexpected keyword argument {key!r}. {suggest(key, allowed.__annotations__)}")
+
+
+def name_of(path: Path) -> str:
+    """A corpus's or system's name: its file's, without the extension."""
+    path = path.absolute()
+    if path.is_dir():
+        return path.resolve().name
+    stem = Path(path.name.removesuffix(".gz")).stem
+    # BioCreative gives every gold file this name, in a folder named for the corpus.
+    return path.parent.name if stem == "GENE" and path.parent.name else stem
+
+
+def system_names(paths: Sequence[Path]) -> list[str]:
+    """A different name for each file: its stem, or as much of its path as tells it from the others."""
+    taken = set(RESERVED_LAYERS)
+    names = []
+    for path in paths:
+        others = {other.absolute() for other in paths} - {path.absolute()}
+        parts = path.absolute().parts
+        name = name_of(path)
+        if name in taken or name in map(name_of, others):
+            depths = range(1, len(parts) + 1)
+            depth = next(n for n in depths if all(other.parts[-n:] != parts[-n:] for other in others))
+            name = "/".join(parts[-depth:])
+        unique = next(n for n in (name, *(f"{name}#{i}" for i in range(2, len(paths) + 3))) if n not in taken)
+        taken.add(unique)
+        names.append(unique)
+    return names

@@ -1,0 +1,111 @@
+"""Scoring stored predictions: files in, scores out."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, TypedDict, Unpack
+
+from spanbench.api.plugins import PathLike, make_registry
+from spanbench.api.reading import ReadOptions, check_options, name_of, reader_at, system_names
+from spanbench.consumers.scoring.spans import Spans
+from spanbench.framework.corpus import Corpus
+from spanbench.framework.errors import ConfigError
+from spanbench.framework.formats import recognize
+from spanbench.framework.model import ALTERNATIVES
+from spanbench.framework.parameters import build
+from spanbench.framework.pipeline import Pipeline, Sink
+from spanbench.framework.predictions import Stored
+from spanbench.framework.registry import Registry
+from spanbench.framework.results import Results
+from spanbench.framework.runner import run_pipeline
+from spanbench.framework.yaml_nodes import Node
+
+
+class MatchOptions(TypedDict, total=False):
+    """How to count: the parameters of the consumer `spans`."""
+
+    match: Sequence[str] | str
+    pairing: Literal["one-to-one", "any"]
+    level: Literal["mention", "concept", "document"] | None
+    map: Mapping[str, str]
+    only: Sequence[str]
+    ignore_labels: bool
+    ignore_id_prefix: bool
+
+
+class ScoreOptions(ReadOptions, MatchOptions, total=False):
+    """The options of `spanbench score`. Those for `gold_` or `pred_` files win over those for both."""
+
+    gold_format: str | None
+    pred_format: str | None
+    gold_options: Mapping[str, Any]
+    pred_options: Mapping[str, Any]
+    alternatives: PathLike | None
+    skip_unknown_documents: bool
+
+
+def score(gold: PathLike, *predictions: PathLike, **options: Unpack[ScoreOptions]) -> Results:
+    """Score each of `predictions` against `gold`, in any mix of formats.
+
+    With no predictions, `gold` is a conlleval file, whose last two columns are gold and predicted.
+    """
+    check_options(options, ScoreOptions)
+    return run_pipeline(stored_pipeline(gold, predictions, options), Path(), keep=True)
+
+
+def stored_pipeline(gold: PathLike, predictions: Sequence[PathLike], options: ScoreOptions) -> Pipeline:
+    """The pipeline of `score`: one corpus with stored layers, no engine, and the consumer `spans`."""
+    registry = make_registry(options.get("plugins", ()))
+    gold_path, paths = Path(gold), [Path(path) for path in predictions]
+    gold_options = _for_side(options, options.get("gold_format"), options.get("gold_options"))
+    pred_options = _for_side(options, options.get("pred_format"), options.get("pred_options"))
+    names = system_names(paths)
+    if not paths:
+        _use_last_two_columns(gold_path, registry, gold_options, pred_options)
+        paths, names = [gold_path], ["predicted"]
+    skip = options.get("skip_unknown_documents", False)
+    reader = reader_at(gold_path, registry, gold_options)
+    # A system that found nothing may well leave an empty file, which any line-based reader can read.
+    stored = [
+        Stored(name, reader_at(path, registry, pred_options, if_empty="jsonl"), skip_unknown_documents=skip)
+        for name, path in zip(names, paths, strict=True)
+    ]
+    if alternatives := options.get("alternatives"):
+        plain: ReadOptions = {**gold_options, "format": None, "options": {}}
+        alternatives_reader = reader_at(Path(alternatives), registry, plain, if_empty="jsonl")
+        stored.append(Stored(ALTERNATIVES, alternatives_reader, skip_unknown_documents=skip))
+    name = name_of(gold_path)
+    return Pipeline(
+        name=name,
+        registry=registry,
+        corpora=[Corpus(name, reader, stored=tuple(stored))],
+        sinks=[scoring_sink(names, options, registry)],
+    )
+
+
+def scoring_sink(layers: Sequence[str], options: MatchOptions, registry: Registry) -> Sink:
+    given: dict[str, Any] = {
+        key: value for key, value in options.items() if key in MatchOptions.__annotations__ and value is not None
+    }
+    if isinstance(given.get("match"), str):
+        given["match"] = [name.strip() for name in given["match"].split(",") if name.strip()]
+    consumer = build(Spans, Node.of(given), "scoring")
+    consumer.check(layers, registry)
+    return Sink("spans", consumer, tuple(layers))
+
+
+def _for_side(options: ScoreOptions, format: str | None, reader_options: Mapping[str, Any] | None) -> ReadOptions:
+    return {
+        "format": format or options.get("format"),
+        "options": {**options.get("options", {}), **(reader_options or {})},
+        "encoding": options.get("encoding", "utf-8"),
+        "trust_offsets": options.get("trust_offsets", False),
+    }
+
+
+def _use_last_two_columns(path: Path, registry: Registry, gold: ReadOptions, predicted: ReadOptions) -> None:
+    format = gold["format"] or recognize(path, registry, encoding=gold["encoding"])
+    if format != "conll":
+        hint = "Give PRED. Only a CoNLL file, with gold and predicted tags in its last two columns, can stand alone."
+        raise ConfigError(f"there are no predictions to score, and this is a {format} corpus", path=path, hint=hint)
+    gold["format"] = predicted["format"] = "conll"
+    gold["options"] = {"tag_column": -2, **gold["options"]}

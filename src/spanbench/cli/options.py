@@ -1,0 +1,85 @@
+"""Options that several commands share. Their names are those of the API's keyword arguments."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+F = TypeVar("F", bound=Callable[..., Any])
+PATH = click.Path(path_type=Path, readable=False)
+
+
+def _pairs(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for value in values:
+        key, _, rest = (part.strip() for part in value.partition("="))
+        if not key or not rest:
+            raise click.BadParameter(f"'{value}' is not of the form {option.metavar}")
+        if pairs.setdefault(key, rest) != rest:
+            raise click.BadParameter(f"'{key}' is given both '{pairs[key]}' and '{rest}'")
+    return pairs
+
+
+def _parameters(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, Any]:
+    if not values:
+        return {}
+    from spanbench.framework.yaml_nodes import parse_yaml
+
+    return {key: parse_yaml(value) for key, value in _pairs(context, option, values).items()}
+
+
+def _reader_parameters(flag: str, name: str, whose: str) -> Callable[[F], F]:
+    help = f"A parameter of {whose} reader; `spanbench list` shows them. Repeatable."
+    return click.option(flag, name, multiple=True, metavar="KEY=VALUE", callback=_parameters, help=help)
+
+
+def combined(*options: Callable[[Any], Any]) -> Callable[[F], F]:
+    def decorate(command: F) -> F:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+plugin_option = click.option(
+    "--plugin", "plugins", multiple=True, type=PATH, metavar="FILE.py", help="A file of components. Repeatable."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+# The keys of spanbench.api.reading.ReadOptions.
+read_options = combined(
+    click.option("--format", metavar="NAME", help="The format of the files. Left out, it is recognised."),
+    _reader_parameters("--with", "options", "the"),
+    click.option("--encoding", default="utf-8", metavar="NAME", help="Default: UTF-8."),
+    click.option("--trust-offsets", is_flag=True, help="Use the offsets, however many mention texts disagree."),
+    click.option("--map", multiple=True, metavar="FROM=TO", callback=_pairs, help="Rename a label. Repeatable."),
+    click.option("--only", multiple=True, metavar="LABEL", help="Keep this label, after the maps. Repeatable."),
+    click.option("--ignore-labels", is_flag=True, help="Treat all labels as one, after the filter."),
+    plugin_option,
+)
+
+# The keys of spanbench.api.scoring.ScoreOptions.
+score_options = combined(
+    click.option("--match", metavar="A,B", help="Matchers. Default: strict,sloppy,left,right,either."),
+    click.option(
+        "--pairing",
+        type=click.Choice(["one-to-one", "any"], case_sensitive=False),
+        default="one-to-one",
+        help="A maximum matching (the default), or any match, as the original framework counts.",
+    ),
+    click.option(
+        "--level",
+        type=click.Choice(["mention", "concept", "document"], case_sensitive=False),
+        help="Spans; spans with their identifiers; identifiers per document.",
+    ),
+    click.option("--ignore-id-prefix", is_flag=True, help="Take NCBIGene:3577 and 3577 for the same identifier."),
+    click.option("--alternatives", type=PATH, metavar="FILE", help="BioCreative's alternative boundaries."),
+    click.option("--skip-unknown-documents", is_flag=True, help="Leave out predicted documents that the gold lacks."),
+    click.option("--gold-format", metavar="NAME", help="The format of GOLD alone."),
+    click.option("--pred-format", metavar="NAME", help="The format of the predictions alone."),
+    _reader_parameters("--gold-with", "gold_options", "the gold's"),
+    _reader_parameters("--pred-with", "pred_options", "the predictions'"),
+    read_options,
+)

@@ -1,0 +1,22 @@
+from pathlib import Path
+
+import click
+
+import spanbench
+from spanbench.cli.options import plugin_option
+from spanbench.cli.output import print_notes, print_table
+
+
+@click.command("plan")
+@click.argument("config")
+@plugin_option
+def command(config: str, plugins: tuple[Path, ...]) -> None:
+    """Check a config and count its work, running nothing."""
+    plan = spanbench.plan(config, plugins=plugins)
+    rows = [("corpus", name, f"{size:,} documents") for name, size in plan.corpora.items()]
+    rows += [("engine", name, f"reads {', '.join(inputs) or 'the text'}") for name, inputs in plan.engines.items()]
+    rows += [("consumer", name, f"reads {', '.join(layers) or 'the gold'}") for name, layers in plan.consumers.items()]
+    print_table(["kind", "name", "work"], rows, text_columns=3)
+    documents = sum(plan.corpora.values())
+    click.echo(f"\nThe config is valid: {documents:,} documents, {documents * len(plan.engines):,} layers to make.")
+    print_notes(plan.notes)
