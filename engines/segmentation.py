@@ -16,9 +16,7 @@ _OPENERS = "([{\"'‘“«"
 _CLOSERS = ")]}\"'’”»"
 
 # These point at what follows them, so they never end a sentence.
-_LEADING = re.compile(
-    r"(?i:approx|cf|e\.g|eqs?|figs?|i\.e|prof|refs?|suppl|tab|viz|vol|vs)|ca|pp|Drs?|Mrs?|Ms|St"
-)
+_LEADING = re.compile(r"(?i:approx|cf|e\.g|eqs?|figs?|i\.e|prof|refs?|suppl|tab|viz|vol|vs)|ca|pp|Drs?|Mrs?|Ms|St")
 # These may end one: "E. Coli" and "et al. (1998)" go on, but "kinase C. The" does not.
 _AMBIGUOUS = re.compile(r"(?:[^\W\d_]{1,2}\.)*[^\W\d_]|(?i:al|etc|inc|ltd|nos?|resp|spp?|subsp|var)|Co|Jr")
 _FIRST_WORD = re.compile(

@@ -47,9 +47,7 @@ class Features(NamedTuple):
 
     def by_token(self) -> Iterator[list[str]]:
         for i, joint in enumerate(self.joint):
-            yield [name for at, word in enumerate(self.words[i : i + 5]) for name in word.window[at]] + [
-                *joint
-            ]
+            yield [name for at, word in enumerate(self.words[i : i + 5]) for name in word.window[at]] + [*joint]
 
 
 def sentence_features(text: str, tokens: Sequence[Span]) -> Features:
@@ -108,9 +106,7 @@ def _word(written: str) -> Word:
         own.append(f"cased={word}")
     if word.isalpha():
         marked = f"^{lower}$"
-        own += dict.fromkeys(
-            [f"gram={marked[i : i + n]}" for n in (2, 3, 4) for i in range(len(marked) - n + 1)]
-        )
+        own += dict.fromkeys([f"gram={marked[i : i + n]}" for n in (2, 3, 4) for i in range(len(marked) - n + 1)])
         for size in (4, 5):
             if len(lower) > size:
                 own += [f"prefix={lower[:size]}", f"suffix={lower[-size:]}"]

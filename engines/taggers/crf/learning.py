@@ -15,13 +15,14 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+# Chosen on a held-out fifth of BC2GM train.
+PASSES = 10
+RUNS = 5
 # The largest weight is scaled to this. Finer steps only make the file bigger.
 _RESOLUTION = 2000
 
 
-def learn(
-    examples: Iterable[Example], *, passes: int, runs: int, seed: int, on_pass: Callable[[], object]
-) -> Model:
+def learn(examples: Iterable[Example], *, passes: int, runs: int, seed: int, on_pass: Callable[[], object]) -> Model:
     """Average `runs` runs of passive-aggressive training, each of `passes` shuffled passes."""
     import numpy as np
     import pycrfsuite

@@ -6,10 +6,10 @@ it trusts that file so far that a damaged one ends the process.
 
 import json
 import lzma
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate, chain, repeat
+from itertools import accumulate, chain, islice, repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -28,6 +28,7 @@ _FIRST_LINE = _MAGIC + f"format 1 features {FEATURE_VERSION}\n".encode()
 _WEIGHT_TYPE = "<i2"
 _LARGEST_CONTENT = 2**30
 _REMEMBERED_WORDS = 50_000
+_SENTENCES_AT_ONCE = 64
 _HINT = "Make a model with `spanbench train`, or leave `model` out to use the shipped one."
 
 
@@ -41,30 +42,23 @@ class Model:
     weights: "NDArray[np.int16]"
     _word_scores: "dict[str, NDArray[np.int64]]" = field(default_factory=dict, init=False, repr=False)
 
-    def tag(self, features: Features) -> list[str]:
-        """The best tags for a sentence's tokens, by the Viterbi algorithm."""
+    def tag(self, sentences: Iterable[Features]) -> Iterator[list[str]]:
+        """The best tags for the tokens of each sentence."""
+        scores = map(self._token_scores, sentences)
+        while batch := list(islice(scores, _SENTENCES_AT_ONCE)):
+            for path in best_paths(batch, self.weights[: len(self.tags)]):
+                yield [self.tags[index] for index in path]
+
+    def _token_scores(self, features: Features) -> "NDArray[np.int64]":
         import numpy as np
 
         if not features.joint:
-            return []
+            return np.zeros((0, len(self.tags)), np.int64)
         scores = self._sums(features.joint)
         windows = np.array([self._window(word) for word in features.words])
         for at in range(windows.shape[1]):
             scores += windows[at : at + len(scores), at]
-        transitions = self.weights[: len(self.tags)].T.astype(np.int64, order="C")
-        best = scores[0]
-        # Where each tag's row starts in a flattened matrix: picking is much quicker than a second `max`.
-        offsets = np.arange(len(self.tags)) * len(self.tags)
-        pointers = []
-        for score in scores[1:]:
-            paths = transitions + best
-            previous = paths.argmax(1)
-            pointers.append(previous)
-            best = paths.take(offsets + previous) + score
-        path = [best.argmax()]
-        for previous in reversed(pointers):
-            path.append(previous[path[-1]])
-        return [self.tags[index] for index in reversed(path)]
+        return scores
 
     def _window(self, word: Word) -> "NDArray[np.int64]":
         scores = self._word_scores.get(word.written)
@@ -114,6 +108,32 @@ class Model:
         except (lzma.LZMAError, ValueError, KeyError, TypeError, RecursionError) as error:
             raise _refusal(path, f"is damaged: {error}", "Copy it again, or train it again.") from None
         return cls(tags, features, weights)
+
+
+def best_paths(sentences: "Sequence[NDArray[np.int64]]", transitions: "NDArray[np.int16]") -> list[list[int]]:
+    """Viterbi, over [token, tag] scores and [previous, tag] transitions. The sentences advance in step."""
+    import numpy as np
+
+    lengths = np.array([len(scores) for scores in sentences])
+    starts = np.cumsum(lengths) - lengths
+    best = np.concatenate(sentences)
+    into = transitions.T.astype(np.int64, order="C")
+    steps = [starts[lengths > position] + position for position in range(1, lengths.max())]
+    for tokens in steps:
+        best[tokens] += (best[tokens - 1, None, :] + into).max(axis=2)
+    # Right for each sentence's last token; the others follow from the tag after them.
+    path = best.argmax(axis=1)
+    for tokens in reversed(steps):
+        path[tokens - 1] = (best[tokens - 1] + into[path[tokens]]).argmax(axis=1)
+    return [path[start : start + length].tolist() for start, length in zip(starts, lengths, strict=True)]
+
+
+def is_model(path: Path) -> bool:
+    """Whether `path` starts as a model of any version does."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(_MAGIC)) == _MAGIC
 
 
 def _packed_content(path: Path) -> bytes:

@@ -11,7 +11,7 @@ _ATTACHED = re.compile(r"\w\w")
 _LONGEST_REPEAT = 100
 
 
-def postprocess(text: str, tokens: Sequence[Span], tagged: Iterable[Mention]) -> list[Mention]:
+def postprocess(text: str, tokens: Iterable[Span], tagged: Iterable[Mention]) -> list[Mention]:
     """Drop names with unbalanced brackets, then add the others' abbreviations and repeats where free."""
     mentions: list[Mention] = []
     taken = bytearray(len(text))
@@ -40,7 +40,7 @@ def _abbreviations(text: str, mentions: Sequence[Mention]) -> Iterator[Mention]:
             yield Mention(*hit.span(1), mention.label)
 
 
-def _repeats(text: str, tokens: Sequence[Span], mentions: Sequence[Mention]) -> Iterator[Mention]:
+def _repeats(text: str, tokens: Iterable[Span], mentions: Sequence[Mention]) -> Iterator[Mention]:
     """Each place where a name stands as whole words; at one place, the longest first."""
     labels = {m.covered(text): m.label for m in reversed(mentions) if 1 < m.end - m.begin <= _LONGEST_REPEAT}
     lengths: dict[str, set[int]] = {}

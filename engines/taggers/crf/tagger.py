@@ -1,9 +1,10 @@
 """The CRF as engines: the tagger alone, and with its sentence splitter and tokenizer."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import ClassVar
 
@@ -14,7 +15,7 @@ from spanbench.engines.taggers.crf.model import SHIPPED_MODEL, Model
 from spanbench.engines.taggers.crf.postprocessing import postprocess
 from spanbench.framework.components import Engine
 from spanbench.framework.errors import ConfigError, EngineError
-from spanbench.framework.model import Document, Mention
+from spanbench.framework.model import Document, Mention, Span
 from spanbench.framework.steps import Aggregate, Step
 
 
@@ -35,22 +36,33 @@ class CrfTagger(Engine):
         if self.model is not None:
             _ = self._loaded  # A file that is no model is refused before any work.
 
+    def input_paths(self) -> list[Path]:
+        return [Path(self.model or SHIPPED_MODEL)]
+
     @cached_property
     def _loaded(self) -> Model:
-        return Model.load(Path(self.model or SHIPPED_MODEL))
+        return Model.load(*self.input_paths())
 
     def annotate(self, document: Document) -> list[Mention]:
-        sentences, tokens = (sorted({(m.begin, m.end) for m in layer}) for layer in document.inputs)
-        tagged: list[Mention] = []
-        for begin, end in sentences:
-            inside = tokens[bisect_left(tokens, (begin,)) : bisect_left(tokens, (end,))]
-            if len(sentences) > len(tokens) and inside and inside[-1][1] > end:
-                raise EngineError(
-                    f"the token at {inside[-1][0]}-{inside[-1][1]} holds several sentences",
-                    hint="In `in`, name the sentences first and the tokens second.",
-                )
-            tagged += mentions_of(inside, self._loaded.tag(sentence_features(document.text, inside)))
-        return postprocess(document.text, tokens, tagged)
+        return next(self.annotate_batch([document]))
+
+    def annotate_batch(self, documents: Sequence[Document]) -> Iterator[list[Mention]]:
+        texts = [(document.text, _tokens_by_sentence(document)) for document in documents]
+        tags = self._loaded.tag(sentence_features(text, tokens) for text, sentences in texts for tokens in sentences)
+        for text, sentences in texts:
+            tagged = [mention for tokens in sentences for mention in mentions_of(tokens, next(tags))]
+            yield postprocess(text, chain.from_iterable(sentences), tagged)
+
+
+def _tokens_by_sentence(document: Document) -> list[list[Span]]:
+    """A token belongs to the sentence in which it begins."""
+    sentences, tokens = (sorted([m[:2] for m in layer if m.begin < m.end]) for layer in document.inputs)
+    if 0 < len(tokens) < len(sentences):
+        raise EngineError(
+            f"document '{document.id}' has {len(sentences)} sentences, but only {len(tokens)} tokens",
+            hint="In `in`, name the sentences first and the tokens second.",
+        )
+    return [tokens[bisect_left(tokens, (begin,)) : bisect_left(tokens, (end,))] for begin, end in sentences]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,0 +1,163 @@
+"""Training the built-in CRF on any readable corpus."""
+
+import itertools
+import random
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Unpack
+
+from spanbench.api.plugins import PathLike, make_registry
+from spanbench.api.reading import ReadOptions, check_options, corpus_at, reader_at
+from spanbench.api.scoring import scoring_sink
+from spanbench.engines.taggers.crf import Crf
+from spanbench.engines.taggers.crf.examples import OUTSIDE, Example, examples_of
+from spanbench.engines.taggers.crf.learning import PASSES, RUNS, learn
+from spanbench.engines.taggers.crf.model import is_model
+from spanbench.framework.components import Reader
+from spanbench.framework.corpus import Corpus, OpenCorpus
+from spanbench.framework.errors import ConfigError, CorpusError, OutputError
+from spanbench.framework.model import ALTERNATIVES, GOLD, Document
+from spanbench.framework.notes import Notes
+from spanbench.framework.pipeline import Pipeline
+from spanbench.framework.predictions import Stored
+from spanbench.framework.registry import Registry
+from spanbench.framework.results import Results
+from spanbench.framework.runner import Progress, run_pipeline
+from spanbench.framework.steps import Step
+
+# Each label is four tags, and time grows with the square of the tags.
+_MOST_LABELS = 100
+
+
+def train(
+    *corpora: PathLike,
+    out: PathLike,
+    passes: int = PASSES,
+    runs: int = RUNS,
+    seed: int = 0,
+    holdout: float = 0,
+    alternatives: PathLike | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[ReadOptions],
+) -> Results:
+    """Train a model for the engine `crf` on the gold of `corpora`, and write it to `out`.
+
+    `holdout` is the fraction of the documents to keep out of training. The results hold the scores on
+    those, with `alternatives` if given, and the notes.
+    """
+    check_options(options, ReadOptions)
+    _check_settings(len(corpora), passes, runs, seed, holdout, alternatives)
+    registry, notes = make_registry(options.get("plugins", ())), Notes()
+    with _staged(Path(out)) as staging:
+        documents = [
+            document for path in corpora for document in _documents(Path(path), alternatives, registry, options, notes)
+        ]
+        training, held_out = _split(documents, holdout, seed)
+        examples = _examples(training, notes)
+        done = itertools.count(1)
+        report = progress or (lambda task, done, total: None)
+        report("training", 0, passes * runs)
+        model = learn(
+            examples, passes=passes, runs=runs, seed=seed, on_pass=lambda: report("training", next(done), passes * runs)
+        )
+        staging.write_bytes(model.to_bytes())
+    results = _score(held_out, Path(out), registry, progress) if held_out else Results()
+    results.notes[:0] = notes
+    return results
+
+
+def _check_settings(
+    corpora: int, passes: int, runs: int, seed: int, holdout: float, alternatives: PathLike | None
+) -> None:
+    if not corpora:
+        raise ConfigError("there is no corpus to train on", hint="Give the path of one or more.")
+    for name, value, least in (("passes", passes, 1), ("runs", runs, 1), ("seed", seed, 0)):
+        if not isinstance(value, int) or not least <= value < 2**31:
+            raise ConfigError(f"{name} is {value!r}", hint=f"Give a whole number from {least} to {2**31 - 1}.")
+    if not 0 <= holdout < 1:
+        raise ConfigError(f"holdout is {holdout}", hint="Give a fraction below 1, such as 0.2 for 20%.")
+    if alternatives and (not holdout or corpora > 1):
+        hint = "Give --holdout and one corpus, or leave --alternatives out."
+        raise ConfigError("alternatives serve only to score the held-out part of a single corpus", hint=hint)
+
+
+@contextmanager
+def _staged(target: Path) -> Iterator[Path]:
+    """A file that takes the place of `target` on success. It is made first, so that no training is wasted."""
+    staging = target.parent / f".{uuid.uuid4().hex[:8]}.partial"
+    try:
+        if target.exists() and not is_model(target):
+            hint = "Only an earlier model is ever replaced. Give --out the name of a new file."
+            raise OutputError("exists, and is not a CRF model", path=target, hint=hint)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        staging.touch()
+        yield staging
+        staging.replace(target)
+    except OSError as error:
+        hint = "Check the free space and your rights there, or choose another --out."
+        raise OutputError(f"cannot be written: {error.strerror or error}", path=target, hint=hint) from error
+    finally:
+        with suppress(OSError):
+            staging.unlink()
+
+
+def _documents(
+    path: Path, alternatives: PathLike | None, registry: Registry, options: ReadOptions, notes: Notes
+) -> Iterator[Document]:
+    corpus = corpus_at(path, registry, options)
+    if alternatives:
+        reader = reader_at(Path(alternatives), registry, {**options, "format": None, "options": {}}, if_empty="jsonl")
+        corpus = replace(corpus, stored=(Stored(ALTERNATIVES, reader, labels=corpus.labels),))
+    for document in OpenCorpus(corpus, notes, keep=True):
+        if not (document.has_text and document.has_layer(GOLD) and document.layer(GOLD).has_offsets):
+            hint = "Training needs the text of each document, and gold mentions with offsets."
+            lack = "gold mentions" if document.has_text else "text"
+            raise CorpusError(f"document {document.id} comes without {lack}", path=path, hint=hint)
+        yield document
+
+
+def _split(documents: Sequence[Document], holdout: float, seed: int) -> tuple[list[Document], list[Document]]:
+    size = round(holdout * len(documents))
+    if holdout and not 0 < size < len(documents):
+        raise ConfigError(
+            f"a holdout of {holdout} is {size} of the {len(documents)} documents",
+            hint="Training and scoring each need a document. Choose another fraction, or a larger corpus.",
+        )
+    chosen = set(random.Random(seed).sample(range(len(documents)), size))
+    training = [document for position, document in enumerate(documents) if position not in chosen]
+    return training, [documents[position] for position in sorted(chosen)]
+
+
+def _examples(documents: Sequence[Document], notes: Notes) -> list[Example]:
+    examples = [example for document in documents for example in examples_of(document, notes)]
+    if all(tag == OUTSIDE for example in examples for tag in example.tags):
+        hint = "Check the corpus, and the labels given to --only and --map."
+        raise CorpusError("there is no mention to learn from", hint=hint)
+    labels = sorted({mention.label for document in documents for mention in document.gold})
+    if len(labels) > _MOST_LABELS:
+        hint = "Use fewer, with --only, --map or --ignore-labels."
+        raise CorpusError(f"there are {len(labels)} labels, and the CRF learns at most {_MOST_LABELS}", hint=hint)
+    notes.add(f"trained on {len(documents)} documents, {len(examples)} sentences; labels: {', '.join(labels)}")
+    return examples
+
+
+@dataclass(frozen=True)
+class _HeldOut(Reader):
+    documents: Sequence[Document]
+
+    def read(self, notes: Notes) -> Sequence[Document]:
+        return self.documents
+
+
+def _score(documents: Sequence[Document], model: Path, registry: Registry, progress: Progress | None) -> Results:
+    pipeline = Pipeline(
+        name="held-out",
+        registry=registry,
+        corpora=[Corpus("held-out", _HeldOut(documents))],
+        steps=[Step("crf", Crf(model=model))],
+        sinks=[scoring_sink(["crf"], {}, registry)],
+    )
+    return run_pipeline(pipeline, Path(), keep=True, progress=progress)
