@@ -17,7 +17,7 @@ from spanbench.framework.locations import portable
 from spanbench.framework.model import ALTERNATIVES, GOLD
 from spanbench.framework.parameters import build, convert, located, resolved_parameters
 from spanbench.framework.pipeline import Pipeline, Sink
-from spanbench.framework.predictions import Stored
+from spanbench.framework.predictions import Stored, StoredEngine
 from spanbench.framework.registry import Kind, Registry
 from spanbench.framework.steps import ListedAggregate, Step, in_dependency_order
 from spanbench.framework.yaml_nodes import Node
@@ -52,7 +52,8 @@ def load_pipeline(path: Path, registry: Registry) -> Pipeline:
         _sink(Entry("consumer", name, node, registry), layers, resolved["consumers"])
         for name, node in (config.sections["consumers"] or _DEFAULT_CONSUMERS).items()
     ]
-    ordered = in_dependency_order(steps)
+    corpora = [_with_stored(corpus, steps, config.sections["engines"]) for corpus in corpora]
+    ordered = [step for step in in_dependency_order(steps) if not isinstance(step.engine, StoredEngine)]
     return Pipeline(name=path.stem, registry=registry, corpora=corpora, steps=ordered, sinks=sinks, resolved=resolved)
 
 
@@ -84,7 +85,7 @@ class Entry:
         return convert(self.keys[key], wanted, f"'{key}' of {self.what}") if key in self.keys else default
 
     def build(self) -> Any:
-        return build(self.component_class, self.parameters, self.what)
+        return build(self.component_class, self.parameters, self.what, self.registry)
 
     def check(self, check: Callable[[], None]) -> None:
         try:
@@ -117,6 +118,19 @@ def _corpus(entry: Entry, resolved: Resolved) -> Corpus:
     return Corpus(entry.name, reader, labels=labels, stored=(Stored(ALTERNATIVES, alternatives, labels=labels),))
 
 
+def _with_stored(corpus: Corpus, steps: Sequence[Step], nodes: dict[str, Node]) -> Corpus:
+    stored = list(corpus.stored)
+    for step in steps:
+        if isinstance(step.engine, StoredEngine):
+            try:
+                reader = step.engine.reader(corpus.name)
+            except ConfigError as error:
+                raise located(error, nodes[step.name], f"engine '{step.name}'") from None
+            skip = step.engine.skip_unknown_documents
+            stored.append(Stored(step.name, reader, labels=step.labels, skip_unknown_documents=skip))
+    return replace(corpus, stored=tuple(stored))
+
+
 def _steps(nodes: dict[str, Node], given: Sequence[str], registry: Registry, resolved: Resolved) -> list[Step]:
     """The steps of a config or of an aggregate, as listed. `given` are the aggregate's own inputs."""
     entries = {name: Entry("engine", name, node, registry) for name, node in nodes.items()}
@@ -142,6 +156,10 @@ def _step(entry: Entry, resolved: Resolved) -> Step:
             raise entry.node.error(f"{entry.what} has no engines", "List them under its key `engines`.")
         members: Resolved = {}
         engine = ListedAggregate(tuple(_steps(nodes, inputs, entry.registry, members)))
+        for member in engine.members:
+            if isinstance(member.engine, StoredEngine):
+                hint = "List it under the config's own `engines`, and name it in the aggregate's `in`."
+                raise nodes[member.name].error(f"the stored layer '{member.name}' cannot be inside an aggregate", hint)
         resolved[entry.name] = entry.resolved(None, labels, **{"in": list(inputs)}, engines=members)
     elif "engines" in entry.keys:
         raise entry.keys["engines"].error(f"{entry.what} cannot hold engines", "Write `use: aggregate`.")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from spanbench.framework.errors import EngineError, SpanbenchError
 from spanbench.framework.foreign import merge_foreign
+from spanbench.framework.labels import FILTERED
 from spanbench.framework.model import UNLABELED, Document, Layer, Mention
 from spanbench.framework.notes import Notes
 from spanbench.framework.steps import Aggregate, Step, in_dependency_order
@@ -16,20 +17,23 @@ from spanbench.framework.steps import Aggregate, Step, in_dependency_order
 
 def annotate(step: Step, documents: Sequence[Document], notes: Notes) -> list[Layer]:
     """The layer that `step` makes for each document, with its label rules applied."""
-    return [relabel(step, layer, notes) for layer in run_engine(step, documents, notes)]
+    return [finish_layer(step, layer, notes) for layer in run_engine(step, documents)]
 
 
-def relabel(step: Step, layer: Layer, notes: Notes) -> Layer:
+def finish_layer(step: Step, layer: Layer, notes: Notes) -> Layer:
+    """Pass on what the engine noted, and apply the step's label rules."""
+    for kind, example in layer.notes:
+        notes.about(step.name).count(kind, example)
     if not step.labels:
         return layer
     return layer._replace(mentions=step.labels.apply(layer.mentions, notes.about(step.name)))
 
 
-def run_engine(step: Step, documents: Sequence[Document], notes: Notes, within: str = "") -> list[Layer]:
+def run_engine(step: Step, documents: Sequence[Document], within: str = "") -> list[Layer]:
     """The engine's own output for each document. `within` is the path of the enclosing aggregates."""
     views = [_view(document, step) for document in documents]
     if isinstance(step.engine, Aggregate):
-        return _run_aggregate(step, step.engine, views, notes, within)
+        return _run_aggregate(step, step.engine, views, within)
     who = f"engine '{within}{step.name}'"
     with blame(who):
         types = step.engine.type_system()
@@ -73,24 +77,33 @@ def _collect(answer: Iterable[Mention], view: Document, name: str, within: str) 
     size = len(view.text) if view.has_text else None
     checked = [checked_mention(mention, size) for mention in mentions]
     checked.sort(key=operator.itemgetter(0, 1, 2))
-    return Layer(tuple(checked), foreign=foreign)
+    return Layer(tuple(checked), foreign=foreign, notes=tuple(view._notes))
 
 
-def _run_aggregate(step: Step, engine: Aggregate, views: Sequence[Document], notes: Notes, within: str) -> list[Layer]:
+def _run_aggregate(step: Step, engine: Aggregate, views: Sequence[Document], within: str) -> list[Layer]:
     with blame(f"engine '{within}{step.name}'"):
         members = engine.steps(step.inputs)
         ordered = in_dependency_order(members, step.inputs)
         output = members[-1].name
-    inner_notes = notes.about(step.name)
     for member in ordered:
-        layers = run_engine(member, views, inner_notes, f"{within}{step.name}/")
+        layers = run_engine(member, views, f"{within}{step.name}/")
         for view, layer in zip(views, layers, strict=True):
-            view.add_layer(member.name, relabel(member, layer, inner_notes))
+            view.add_layer(member.name, _inner_layer(member, layer))
     results = []
     for view in views:
         foreign = merge_foreign(view.layer(member.name).foreign for member in ordered)
-        results.append(view.layer(output)._replace(foreign=foreign and foreign.renamed(output, step.name)))
+        noted = tuple(note for member in ordered for note in view.layer(member.name).notes)
+        results.append(view.layer(output)._replace(foreign=foreign and foreign.renamed(output, step.name), notes=noted))
     return results
+
+
+def _inner_layer(member: Step, layer: Layer) -> Layer:
+    """A member's layer with its label rules applied. Its notes stay with it, under its name."""
+    noted = list(layer.notes)
+    if member.labels:
+        noted += [(FILTERED, label) for mention in layer.mentions if (label := member.labels.dropped(mention))]
+        layer = layer._replace(mentions=member.labels.apply(layer.mentions, Notes()))
+    return layer._replace(notes=tuple((f"{member.name}: {kind}", example) for kind, example in noted))
 
 
 def checked_mention(mention: object, text_length: int | None) -> Mention:

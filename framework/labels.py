@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from spanbench.framework.model import UNLABELED, Mention
 from spanbench.framework.notes import Notes
 
+FILTERED = "mentions left out by the label filter"
+
 
 @dataclass(frozen=True, kw_only=True)
 class LabelRules:
@@ -25,12 +27,17 @@ class LabelRules:
         for mention in mentions:
             label = self.map.get(mention.label, mention.label)
             if self.only and label not in self.only:
-                notes.count("mentions left out by the label filter", label, examples=12)
+                notes.count(FILTERED, label, examples=12)
                 continue
             if self.ignore:
                 label = UNLABELED
             kept.append(mention if label == mention.label else mention._replace(label=label))
         return tuple(kept)
+
+    def dropped(self, mention: Mention) -> str | None:
+        """The mention's mapped label, if the filter leaves it out."""
+        label = self.map.get(mention.label, mention.label)
+        return label if self.only and label not in self.only else None
 
     def note_unused(self, seen: Iterable[str], notes: Notes) -> None:
         """Point out rules that met none of the labels `seen`, since these are usually typing slips."""

@@ -21,6 +21,15 @@ def shipped_configs() -> dict[str, Path]:
     return {path.stem: path for path in sorted(shipped_folder().glob("*.yaml"), key=lambda path: path.stem)}
 
 
+def cache_folder() -> Path:
+    """Where layers, models and downloads are kept."""
+    if given := os.environ.get("SPANBENCH_CACHE"):
+        return Path(given).expanduser().absolute()
+    from platformdirs import user_cache_path
+
+    return user_cache_path("spanbench")
+
+
 def data_folders() -> list[Path]:
     """The folders in which a relative path is sought when it is not beside the config."""
     given = os.environ.get(DATA_VARIABLE)

@@ -64,6 +64,8 @@ class Layer(NamedTuple):
     answered: bool = True
     # False where the source's format has identifiers only.
     has_offsets: bool = True
+    # What the engine had to report, as (kind, example). Kept here so that a cached layer still reports it.
+    notes: tuple[tuple[str, str], ...] = ()
 
 
 class Document:
@@ -72,7 +74,7 @@ class Document:
     An engine gets a document that holds only the layers it declared, as `inputs`.
     """
 
-    __slots__ = ("_cas", "_input_names", "_layers", "foreign", "has_text", "id", "metadata", "text")
+    __slots__ = ("_cas", "_input_names", "_layers", "_notes", "foreign", "has_text", "id", "metadata", "text")
 
     def __init__(
         self,
@@ -90,6 +92,7 @@ class Document:
         self.foreign: Foreign | None = None
         self._layers: dict[str, Layer] = {}
         self._input_names: tuple[str, ...] = ()
+        self._notes: list[tuple[str, str]] = []
         self._cas: Cas | None = None
         if gold is not None:
             self.add_layer(GOLD, gold)
@@ -130,6 +133,10 @@ class Document:
         copy = self.view(name for name in self._layers if name not in without)
         copy._input_names = ()
         return copy
+
+    def note(self, kind: str, example: str = "") -> None:
+        """For engines: count something dropped or repaired. `kind` is a plural phrase, such as "names cut short"."""
+        self._notes.append((kind, example))
 
     def release_cas(self) -> None:
         """Forget the CAS, which weighs some 180 bytes a character. It is rebuilt if it is used again."""

@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple, TypeVar, Union
 from spanbench.framework.errors import ConfigError, SpanbenchError, suggest
 from spanbench.framework.execution import describe_exception
 from spanbench.framework.locations import find_input, portable
+from spanbench.framework.registry import Registry
 from spanbench.framework.yaml_nodes import Node
 
 T = TypeVar("T")
@@ -39,12 +40,12 @@ def parameters_of(component: type) -> dict[str, Parameter]:
             field.default if field.default_factory is dataclasses.MISSING else field.default_factory(),
         )
         for field in dataclasses.fields(component)
-        if field.init
+        if field.init and hints[field.name] is not Registry
     }
 
 
-def build(component: type[T], given: Node, what: str) -> T:
-    """Make a component from the mapping under its `with`."""
+def build(component: type[T], given: Node, what: str, registry: Registry | None = None) -> T:
+    """Make a component from the mapping under its `with`. A field of the type `Registry` gets `registry`."""
     parameters = parameters_of(component)
     entries = given.mapping(what, parameters)
     for name, parameter in parameters.items():
@@ -52,6 +53,8 @@ def build(component: type[T], given: Node, what: str) -> T:
             hint = f"Add it under `with`; it is {describe_type(parameter.type)}."
             raise given.error(f"{what} needs the parameter '{name}'", hint)
     values = {name: convert(node, parameters[name].type, f"'{name}' of {what}") for name, node in entries.items()}
+    if dataclasses.is_dataclass(component):
+        values |= {name: registry for name, kind in typing.get_type_hints(component).items() if kind is Registry}
     try:
         return component(**values)
     except Exception as error:
@@ -113,7 +116,9 @@ def _convert_union(node: Node, wanted: Any, what: str) -> Any:
         try:
             return convert(node, option, what)
         except ConfigError:
-            if option is Path and isinstance(node.value, str) and str not in options:
+            # Where the shape is right, the fault inside it is the one to report.
+            is_mapping = typing.get_origin(option) in (dict, Mapping) and isinstance(node.value, dict)
+            if is_mapping or (option is Path and isinstance(node.value, str) and str not in options):
                 raise
     raise node.wrong_type(what, describe_type(wanted))
 

@@ -3,11 +3,12 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 
-from spanbench.framework.components import Reader
-from spanbench.framework.errors import CorpusError, excerpt
+from spanbench.framework.components import Engine, Reader
+from spanbench.framework.errors import ConfigError, CorpusError, excerpt
 from spanbench.framework.labels import LabelRules
 from spanbench.framework.model import ALTERNATIVES, Document, Layer
 from spanbench.framework.notes import Notes
@@ -25,6 +26,19 @@ class Stored:
     reader: Reader
     labels: LabelRules = field(default_factory=LabelRules, kw_only=True)
     skip_unknown_documents: bool = field(default=False, kw_only=True)
+
+
+class StoredEngine(Engine):
+    """An engine whose layer is read with the corpus, where it can be checked against the whole gold."""
+
+    skip_unknown_documents: bool = False
+
+    def reader(self, corpus: str) -> Reader:
+        raise NotImplementedError
+
+    def check(self, inputs: Sequence[str]) -> None:
+        if inputs:
+            raise ConfigError("a stored layer reads no other layer", hint="Remove its `in`.")
 
 
 class Predictions:

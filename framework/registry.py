@@ -40,8 +40,16 @@ class Registry:
         self._offers: dict[Kind, dict[str, list[_Offer]]] = {kind: {} for kind in KINDS}
         self._manager = pluggy.PluginManager(hooks.PROJECT)
         self._manager.add_hookspecs(hooks)
-        for module in built_in:
-            self._register(module, BUILT_IN)
+        self._built_in = [module.__name__ for module in built_in]
+        for name in self._built_in:
+            self._register(sys.modules[name], BUILT_IN)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Another process finds the plugins anew, which also lets it unpickle their components.
+        return _rebuild, (self._built_in, self.plugin_files)
+
+    def __deepcopy__(self, memo: object) -> "Registry":
+        return self
 
     def load_installed(self) -> None:
         """Register the plugins of the entry-point group `spanbench`."""
@@ -121,6 +129,14 @@ class Registry:
         for kind, key, component in offered:
             self._offers[kind].setdefault(key, []).append(_Offer(name, component))
         return len(offered)
+
+
+def _rebuild(built_in: list[str], plugin_files: list[Path]) -> Registry:
+    registry = Registry(map(importlib.import_module, built_in))
+    registry.load_installed()
+    for path in plugin_files:
+        registry.load_file(path)
+    return registry
 
 
 def import_file(path: Path) -> ModuleType:

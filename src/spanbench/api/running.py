@@ -10,6 +10,7 @@ from spanbench.framework.config import load_pipeline
 from spanbench.framework.config_files import find_config
 from spanbench.framework.locations import shipped_configs
 from spanbench.framework.manifest import make_manifest
+from spanbench.framework.model import RESERVED_LAYERS
 from spanbench.framework.notes import Notes
 from spanbench.framework.pipeline import Pipeline
 from spanbench.framework.results import Results
@@ -36,7 +37,8 @@ def plan(config: PathLike, *, plugins: Iterable[PathLike] = ()) -> Plan:
     notes = Notes()
     return Plan(
         corpora={corpus.name: len(corpus) for corpus in open_corpora(pipeline, notes)},
-        engines={step.name: step.inputs for step in pipeline.steps},
+        engines={stored.name: () for stored in pipeline.corpora[0].stored if stored.name not in RESERVED_LAYERS}
+        | {step.name: step.inputs for step in pipeline.steps},
         consumers={sink.name: sink.layers for sink in pipeline.sinks},
         notes=list(notes),
     )

@@ -1,0 +1,1 @@
+"""Engines that bring in programs, services and libraries from elsewhere."""

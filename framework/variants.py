@@ -1,0 +1,29 @@
+"""The fast path of a sweep: many variants of one layer, handled at once."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from spanbench.framework.components import Engine
+from spanbench.framework.model import Document, Mention
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+
+class Variants(NamedTuple):
+    """One document's layer in many variants: `held[m, v]` says whether variant `v` holds `mentions[m]`."""
+
+    mentions: Sequence[Mention]
+    held: "NDArray[np.bool_]"
+
+
+class VariantEngine(Engine):
+    """An engine that can work on all variants of its first input together. Other engines run once a variant."""
+
+    def annotate_variants(self, document: Document, source: Variants) -> Variants:
+        """For each variant, the spans, labels and identifiers that `annotate` gives on it.
+
+        `document.inputs` are the engine's other inputs, which do not vary. Scores and reasons may be left out.
+        """
+        raise NotImplementedError(f"{type(self).__name__} does not define annotate_variants()")
