@@ -19,7 +19,7 @@ from spanbench.framework.parameters import build, convert, located, resolved_par
 from spanbench.framework.pipeline import Pipeline, Sink
 from spanbench.framework.predictions import Stored, StoredEngine
 from spanbench.framework.registry import Kind, Registry
-from spanbench.framework.steps import ListedAggregate, Step, in_dependency_order
+from spanbench.framework.steps import ListedAggregate, OnError, Step, in_dependency_order
 from spanbench.framework.yaml_nodes import Node
 
 # Names become folder names, and are joined by "+" and "/" in results.
@@ -62,7 +62,7 @@ class Entry:
 
     _KEYS: dict[Kind, tuple[str, ...]] = {  # noqa: RUF012
         "reader": ("use", "with", "map", "only", "alternatives"),
-        "engine": ("use", "with", "in", "map", "only", "engines"),
+        "engine": ("use", "with", "in", "map", "only", "engines", "on_error", "timeout"),
         "consumer": ("use", "with", "in"),
     }
 
@@ -157,6 +157,11 @@ def _step(entry: Entry, resolved: Resolved) -> Step:
         members: Resolved = {}
         engine = ListedAggregate(tuple(_steps(nodes, inputs, entry.registry, members)))
         for member in engine.members:
+            for key in ("on_error", "timeout"):
+                members[member.name].pop(key, None)
+                if given := nodes[member.name].mapping(member.name).get(key):
+                    hint = f"An aggregate runs as one engine: give '{key}' to '{entry.name}'."
+                    raise given.error(f"engine '{member.name}' is inside an aggregate, so it has no '{key}'", hint)
             if isinstance(member.engine, StoredEngine):
                 hint = "List it under the config's own `engines`, and name it in the aggregate's `in`."
                 raise nodes[member.name].error(f"the stored layer '{member.name}' cannot be inside an aggregate", hint)
@@ -168,7 +173,12 @@ def _step(entry: Entry, resolved: Resolved) -> Step:
         resolved[entry.name] = entry.resolved(engine, labels, **{"in": list(inputs)})
         if entry.component_class.reads:
             resolved[entry.name]["in"] = list(inputs)
-    return Step(entry.name, engine, inputs, labels=labels)
+    on_error, timeout = entry.get("on_error", OnError, Step.on_error), entry.get("timeout", float, Step.timeout)
+    if timeout <= 0:
+        raise entry.keys["timeout"].error(f"'timeout' of {entry.what} is {timeout:g}", "Give it in seconds, above 0.")
+    if not isinstance(engine, StoredEngine):
+        resolved[entry.name] |= {"on_error": on_error, "timeout": timeout}
+    return Step(entry.name, engine, inputs, labels=labels, on_error=on_error, timeout=timeout)
 
 
 def _sink(entry: Entry, known: tuple[str, ...], resolved: Resolved) -> Sink:

@@ -3,12 +3,15 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
+from typing import Literal
 
 from spanbench.framework.components import Engine
 from spanbench.framework.errors import ConfigError, suggest
 from spanbench.framework.labels import LabelRules
 from spanbench.framework.model import RESERVED_LAYERS, Document, Mention
 from spanbench.framework.notes import Notes
+
+OnError = Literal["fail", "skip"]
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,10 @@ class Step:
     engine: Engine
     inputs: tuple[str, ...] = ()
     labels: LabelRules = field(default_factory=LabelRules, kw_only=True)
+    # With "skip", a document on which the engine fails is left unanswered, and the run goes on.
+    on_error: OnError = field(default="fail", kw_only=True)
+    # The seconds that the engine may take over one answer, before it counts as hung.
+    timeout: float = field(default=600.0, kw_only=True)
 
 
 def in_dependency_order(steps: Sequence[Step], given: Sequence[str] = ()) -> list[Step]:
