@@ -1,9 +1,22 @@
 """XML, parsed so that no input can make us open another file or a connection."""
 
+import re
+from collections.abc import Iterator
 from typing import Any
 
 from spanbench.framework.errors import CorpusError
 from spanbench.framework.files import File
+
+_SAFE: dict[str, Any] = {
+    "resolve_entities": "internal",
+    "load_dtd": False,
+    "no_network": True,
+    "huge_tree": True,
+    "remove_comments": True,
+    "remove_pis": True,
+}
+_CHUNK = 65_536
+_PROLOG_OR_ROOT = re.compile(r"\s*(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\]\s*)?>|<([\w:.-]+))", re.DOTALL)
 
 
 def parse_xml(file: File) -> Any:
@@ -11,23 +24,68 @@ def parse_xml(file: File) -> Any:
     from lxml import etree
 
     with file.open() as stream:
-        content = stream.read()
-    # An editor may leave blank lines above the declaration, where XML allows nothing.
-    body = content.removeprefix(b"\xef\xbb\xbf").lstrip()
-    blank_lines = content[: len(content) - len(body)].count(b"\n")
-    parser = etree.XMLParser(
-        resolve_entities="internal",
-        load_dtd=False,
-        no_network=True,
-        huge_tree=True,
-        remove_comments=True,
-        remove_pis=True,
-    )
+        body, blank_lines = _without_padding(stream.read())
     try:
-        return etree.fromstring(body, parser)
+        return etree.fromstring(body, etree.XMLParser(**_SAFE))
     except etree.XMLSyntaxError as error:
-        hint = "Check that the file is whole, and that & and < in text are written &amp; and &lt;."
-        if "Entity" in error.msg:
-            hint = "Entities from other files are never read. Write the characters themselves."
-        line = (error.lineno or 1) + blank_lines
-        raise CorpusError(f"is not well-formed XML: {error.msg}", path=file.path, line=line, hint=hint) from None
+        raise _malformed(file, error, blank_lines) from None
+
+
+def stream_xml(file: File, *tags: str) -> Iterator[Any]:
+    """Each element with one of these tags, whole, without holding the file in memory. As safe as `parse_xml`.
+
+    An element is emptied, and those before it are removed, when the next is asked for. So the tags must not nest.
+    """
+    from lxml import etree
+
+    parser = etree.XMLPullParser(events=("end",), tag=tags, **_SAFE)
+    with file.open() as stream:
+        chunk, blank_lines = _without_padding(stream.read(_CHUNK))
+        while True:
+            try:
+                parser.feed(chunk) if chunk else parser.close()
+            except etree.XMLSyntaxError as error:
+                raise _malformed(file, error, blank_lines) from None
+            _refuse_lost_entities(file, parser.feed_error_log, blank_lines)
+            for _, element in parser.read_events():
+                yield element
+                element.clear(keep_tail=True)
+                while element.getprevious() is not None:
+                    del element.getparent()[0]
+            if not chunk:
+                return
+            chunk = stream.read(_CHUNK)
+
+
+def root_tag(head: str) -> str | None:
+    """The name of the first element, from the start of a file. None if it does not start as XML does."""
+    at = 0
+    while found := _PROLOG_OR_ROOT.match(head, at):
+        if found[1]:
+            return found[1]
+        at = found.end()
+    return None
+
+
+def _without_padding(content: bytes) -> tuple[bytes, int]:
+    """An editor may leave blank lines above the declaration, where XML allows nothing."""
+    body = content.removeprefix(b"\xef\xbb\xbf").lstrip()
+    return body, content[: len(content) - len(body)].count(b"\n")
+
+
+def _refuse_lost_entities(file: File, log: Any, blank_lines: int) -> None:
+    """Where a file names a DTD, libxml2 may leave out an entity that it does not know, and the text would shift."""
+    for entry in log:
+        if "UNDECLARED_ENTITY" in entry.type_name:
+            raise _refusal(file, entry.message, entry.line + blank_lines)
+
+
+def _malformed(file: File, error: Any, blank_lines: int) -> CorpusError:
+    return _refusal(file, error.msg, (error.lineno or 1) + blank_lines)
+
+
+def _refusal(file: File, problem: str, line: int) -> CorpusError:
+    hint = "Check that the file is whole, and that & and < in text are written &amp; and &lt;."
+    if "Entity" in problem:
+        hint = "Entities from other files are never read. Write the characters themselves."
+    return CorpusError(f"is not well-formed XML: {problem}", path=file.path, line=line, hint=hint)

@@ -1,0 +1,148 @@
+"""BioCreative II gene normalization: a genelist, which gives the genes of each abstract and no offsets."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+
+from spanbench.framework.components import FileReader
+from spanbench.framework.errors import CorpusError, excerpt
+from spanbench.framework.files import File, Probe, files_in
+from spanbench.framework.identifiers import is_identifier, split_identifiers
+from spanbench.framework.notes import Notes
+from spanbench.framework.record import Record
+from spanbench.readers.corpus_files import is_documentation
+
+_NAME = re.compile(r"(?=\D*\d)[\w.:()-]+")
+# The official scorer compares whole numbers; a data frame with a gap in a column writes 7157.0.
+_WHOLE_NUMBER = re.compile(r"\d+(\.0+)?")
+_PMID = re.compile(r"(PMID:?|PMC)?\d+(\.0+)?", re.IGNORECASE)
+_GENE = re.compile(r"([A-Za-z_ ]+:)?-?\d+(\.0+)?([,;|]\d+)*")
+_SAMPLED_LINES = 30
+_LINE_HINT = "A line is a PMID, a tab and a gene identifier. Further columns are not read."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bc2gn(FileReader):
+    """BioCreative II GN. `path` is the genelist; `texts` is the folder of abstracts, each named PMID.txt."""
+
+    texts: Path | None = None
+
+    @classmethod
+    def recognizes(cls, probe: Probe) -> bool:
+        if len(probe.files) == 1:
+            return _fits(probe.head(probe.files[0]))
+        return ".genelist" in probe.suffixes
+
+    def read(self, notes: Notes) -> Iterator[Record]:
+        genelist, beside = self._files()
+        listed = self._records(genelist, notes)
+        if self.texts is None and not beside:
+            yield from listed.values()
+            return
+        for id, file in _by_pmid(files_in(self.texts) if self.texts else beside, notes).items():
+            record = listed.pop(id, None) or Record(id=id, text=None, path=file.path, ids_only=True)
+            yield replace(record, text=file.text(self.encoding), sparse=False)
+        for id, record in listed.items():
+            raise CorpusError(
+                f"document {id} has no text: there is no {id}.txt in {self.texts or self.path}",
+                path=genelist.path,
+                line=record.line,
+                hint="Check that the genelist and the abstracts belong together.",
+            )
+
+    def read_predictions(self, notes: Notes) -> Iterator[Record]:
+        return iter(self._records(self._files()[0], notes).values())
+
+    def _files(self) -> tuple[File, list[File]]:
+        """The genelist, and the texts that share a folder or archive with it."""
+        files = files_in(self.path)
+        genelists = files if len(files) == 1 else [file for file in files if file.suffix == ".genelist"]
+        if len(genelists) != 1:
+            names = "".join(f", {file.name}" for file in genelists[:3])
+            hint = "Name the genelist itself, and the folder of abstracts with --with texts=FOLDER."
+            raise CorpusError(f"needs one .genelist file and holds {len(genelists)}{names}", path=self.path, hint=hint)
+        return genelists[0], [file for file in files if file not in genelists and _is_text(file)]
+
+    def _records(self, file: File, notes: Notes) -> dict[str, Record]:
+        records: dict[str, Record] = {}
+        above: list[tuple[int, str]] = []
+        for number, line in file.lines(self.encoding):
+            cells = _cells(line)
+            if not any(cells):
+                continue
+            if line.lstrip().startswith("#"):
+                notes.count("comment lines, skipped", f"line {number}")
+            elif _is_row(cells):
+                id = _plain(cells[0])
+                if id not in records:
+                    records[id] = Record(id=id, text=None, path=file.path, line=number, ids_only=True, sparse=True)
+                genes = [_plain(gene) for gene in split_identifiers(cells[1]) if is_identifier(gene)]
+                records[id].ids += genes
+                if not genes:
+                    notes.count("lines whose identifier means none, such as -1; not scored", f"line {number}")
+            elif records or _PMID.fullmatch(cells[0]):
+                raise _unreadable(file, number, line)
+            else:
+                above.append((number, line))
+        for number, line in above:
+            # A header alone is what a system that found nothing writes.
+            if not records and not any(cell.lower() == "pmid" for cell in _cells(above[-1][1])):
+                raise _unreadable(file, number, line)
+            notes.count("lines above the first gene, skipped", f"line {number}")
+        return records
+
+
+def _cells(line: str) -> list[str]:
+    # Only two columns are read, and neither can hold a separator.
+    separator = "\t" if "\t" in line.strip() else r"\s*[,;|]\s*|\s+"
+    return [cell.strip().strip('"').strip() for cell in re.split(separator, line.strip())]
+
+
+def _is_row(cells: list[str]) -> bool:
+    if len(cells) < 2 or not _NAME.fullmatch(cells[0]) or not cells[1]:
+        return False
+    return all(_NAME.fullmatch(gene.replace(" ", "")) for gene in split_identifiers(cells[1]))
+
+
+def _plain(name: str) -> str:
+    return (name.partition(".")[0].lstrip("0") or "0") if _WHOLE_NUMBER.fullmatch(name) else name
+
+
+def _is_text(file: File) -> bool:
+    return file.suffix == ".txt" and not is_documentation(file)
+
+
+def _by_pmid(files: list[File], notes: Notes) -> dict[str, File]:
+    texts: dict[str, File] = {}
+    for file in files:
+        if _is_text(file):
+            id = _plain(PurePosixPath(file.stem).name)
+            if texts.setdefault(id, file) is not file:
+                raise CorpusError(
+                    f"is a second text for {id}, after {texts[id].name}", path=file.path, hint="Keep one."
+                )
+        elif not is_documentation(file):
+            notes.count("files of another kind, skipped", file.name)
+    return texts
+
+
+def _fits(head: str) -> bool:
+    lines = [line for line in head.split("\n", _SAMPLED_LINES)[:_SAMPLED_LINES] if any(_cells(line))]
+    # NCBI's gene_info and gene2pubmed also start with two numbers, of which the first is a species.
+    if not lines or "tax_id" in lines[0]:
+        return False
+    rows = [_cells(line) for line in lines if not line.lstrip().startswith("#")]
+    first = next((index for index, cells in enumerate(rows[:4]) if _is_pair(cells)), None)
+    return first is not None and sum(map(_is_pair, rows)) >= 0.7 * (len(rows) - first)
+
+
+def _is_pair(cells: list[str]) -> bool:
+    if len(cells) < 2 or not _PMID.fullmatch(cells[0]) or not _GENE.fullmatch(cells[1]) or cells[1] == "0":
+        return False
+    # A third number with more after it is the end offset of a mention, as in PubTator and BC2GM files.
+    return not (len(cells) > 3 and cells[2].isdigit() and cells[3])
+
+
+def _unreadable(file: File, number: int, line: str) -> CorpusError:
+    return CorpusError(f"cannot read the line {excerpt(line)}", path=file.path, line=number, hint=_LINE_HINT)
