@@ -4,6 +4,7 @@ from spanbench.framework.hooks import hookimpl
 
 _READERS = {
     "bc2gm": "spanbench.readers.bc2gm:Bc2gm",
+    "bc2gn": "spanbench.readers.bc2gn:Bc2gn",
     "brat": "spanbench.readers.brat:Brat",
     "conll": "spanbench.readers.conll:Conll",
     "jsonl": "spanbench.readers.jsonl:Jsonl",
