@@ -1,7 +1,7 @@
 """The fast path of a sweep: many variants of one layer, handled at once."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from spanbench.framework.components import Engine
 from spanbench.framework.model import Document, Mention
@@ -27,3 +27,16 @@ class VariantEngine(Engine):
         `document.inputs` are the engine's other inputs, which do not vary. Scores and reasons may be left out.
         """
         raise NotImplementedError(f"{type(self).__name__} does not define annotate_variants()")
+
+
+class VariantCombiner(Engine):
+    """A combiner that can work on many subsets of its inputs together. Other combiners run once a subset."""
+
+    @classmethod
+    def combine_variants(cls, combinations: Sequence[tuple[Self, Sequence[str]]]) -> Callable[[Document], Variants]:
+        """A function with a variant for each combiner and its input layers: exactly what `annotate` gives there.
+
+        The combiners differ only in `threshold` and in mappings by layer. The function gets a document that
+        holds every layer that any of them reads.
+        """
+        raise NotImplementedError(f"{cls.__name__} does not define combine_variants()")

@@ -1,0 +1,1 @@
+"""Engines that make one layer of several."""
