@@ -11,6 +11,7 @@ _ENGINES = {
     "rules": "spanbench.engines.taggers.rules:Rules",
     "sentences": "spanbench.engines.segmentation:Sentences",
     "tokens": "spanbench.engines.segmentation:Tokens",
+    "union": "spanbench.engines.combiners.voting:Union",
 }
 
 
