@@ -7,6 +7,7 @@ _ENGINES = {
     "crf": "spanbench.engines.taggers.crf:Crf",
     "crf-tagger": "spanbench.engines.taggers.crf:CrfTagger",
     "dictionary": "spanbench.engines.taggers.dictionary:Dictionary",
+    "overlap": "spanbench.engines.combiners.voting:Overlap",
     "precomputed": "spanbench.engines.wrappers.precomputed:Precomputed",
     "rules": "spanbench.engines.taggers.rules:Rules",
     "sentences": "spanbench.engines.segmentation:Sentences",
