@@ -5,6 +5,7 @@ from spanbench.framework.hooks import hookimpl
 _ENGINES = {
     "aggregate": "spanbench.framework.steps:ListedAggregate",
     "consensus": "spanbench.engines.combiners.voting:Consensus",
+    "consensus+overlap": "spanbench.engines.combiners.voting:ConsensusOverlap",
     "crf": "spanbench.engines.taggers.crf:Crf",
     "crf-tagger": "spanbench.engines.taggers.crf:CrfTagger",
     "dictionary": "spanbench.engines.taggers.dictionary:Dictionary",
