@@ -9,7 +9,7 @@ from cassis import Cas, TypeSystem
 
 from spanbench.framework.cas_structures import restore, snapshot
 from spanbench.framework.errors import CorpusError
-from spanbench.framework.foreign import Foreign, merge_foreign
+from spanbench.framework.foreign import Foreign, Structure, merge_foreign
 from spanbench.framework.model import GOLD, UNLABELED, Document, Layer, Mention
 from spanbench.framework.record import Record
 from spanbench.framework.typesystem import CONCEPT, DOCUMENT, FRAGMENT, MENTION, descriptors_of, type_system
@@ -65,15 +65,23 @@ def harvest(document: Document, *, layer: str, owner: str) -> tuple[list[Mention
         mention.layer = layer
     found, _ = snapshot(cas, owner=owner, layer=layer, known=given.structures)
     before = given.foreign.structures if given.foreign else {}
-    pending = [key for key, structure in found.structures.items() if before.get(key) != structure]
+    revised = {key: _revised(structure, before.get(key)) for key, structure in found.structures.items()}
+    pending = [key for key, structure in revised.items() if before.get(key) != structure]
     kept = set(pending)
     for key in pending:  # What they refer to goes along, for engines that do not read its layer.
         targets = {target["ref"] for target in found.structures[key].references() if "ref" in target} - kept
         kept |= targets
         pending += sorted(targets)
-    structures = {key: structure for key, structure in found.structures.items() if key in kept}
+    structures = {key: structure for key, structure in revised.items() if key in kept}
     foreign = found._replace(structures=structures) if structures or found.types or found.views else None
     return [to_mention(mention) for mention in new], foreign
+
+
+def _revised(now: Structure, before: Structure | None) -> Structure:
+    if before is None:
+        return now
+    now = now._replace(revision=before.revision)
+    return now if now == before else now._replace(revision=before.revision + 1)
 
 
 def to_record(cas: Cas, *, layer: str = GOLD, gold: Sequence[Any] = ()) -> Record:

@@ -19,6 +19,8 @@ class Structure(NamedTuple):
     # The view whose text it refers to, and whether it is in that view's index.
     view: str
     indexed: bool
+    # How often engines have changed it. Of two copies the later one counts, in whatever order layers are read.
+    revision: int = 0
 
     def references(self) -> list[dict[str, Any]]:
         values = (v for value in self.features.values() for v in (value if isinstance(value, list) else [value]))
@@ -28,7 +30,7 @@ class Structure(NamedTuple):
 class Foreign(NamedTuple):
     # Type system descriptors, as XML.
     types: tuple[str, ...]
-    # By a key that is unique in the document. A later source replaces a structure by reusing its key.
+    # By a key that is unique in the document. An engine that changes a structure keeps its key.
     structures: Mapping[str, Structure]
     # The text of each further view.
     views: Mapping[str, str | None]
@@ -83,9 +85,14 @@ def merge_foreign(parts: Iterable[Foreign | None]) -> Foreign | None:
     present = [part for part in parts if part is not None]
     if len(present) < 2:
         return next(iter(present), None)
+    structures: dict[str, Structure] = {}
+    for part in present:
+        for key, structure in part.structures.items():
+            if structure.revision >= structures.get(key, structure).revision:
+                structures[key] = structure
     return Foreign(
         tuple(dict.fromkeys(types for part in present for types in part.types)),
-        {key: structure for part in present for key, structure in part.structures.items()},
+        structures,
         {name: text for part in present for name, text in part.views.items()},
         tuple(key for part in present for key in part.gold),
     )
