@@ -1,0 +1,92 @@
+"""Which predicted document is scored against which gold one."""
+
+import pytest
+
+import spanbench
+from spanbench import CorpusError
+
+
+def doc(id, text, *spans):
+    return {"id": id, "text": text, "spans": [[*span, "X"] for span in spans]}
+
+
+@pytest.fixture
+def scored(write):
+    def score(gold, predicted, **options):
+        results = spanbench.score(write("gold.jsonl", gold), write("pred.jsonl", predicted), **options)
+        total = results.get(matcher="strict")
+        return (total.tp, total.fp, total.fn), "\n".join(results.notes)
+
+    return score
+
+
+def test_documents_pair_by_id_in_any_order_and_take_the_golds_text(scored):
+    gold = [doc("a", "ab cd", (0, 2)), doc("b", "ef gh", (3, 5)), doc("c", "ij", (0, 2))]
+    counts, notes = scored(gold, [doc("b", None, (3, 5)), doc("a", None, (0, 2))])
+    assert counts == (2, 0, 1)
+    assert "unanswered documents, whose gold is all missed: 1 (c)" in notes
+
+
+def test_differing_records_under_one_id_pair_in_order(scored):
+    gold = [doc("a", "ab cd", (0, 2)), doc("a", "ab cd", (3, 5))]
+    assert scored(gold, gold)[0] == (2, 0, 0)
+    assert scored(gold, gold[::-1])[0] == (0, 2, 2)
+
+
+def test_identical_predictions_for_differing_gold_records_are_both_scored(scored):
+    gold = [doc("a", "ab cd", (0, 2)), doc("a", "ab cd", (0, 2), (3, 5))]
+    assert scored(gold, [gold[0], gold[0]])[0] == (2, 0, 1)
+
+
+@pytest.mark.parametrize("copies", [1, 2, 3])
+def test_identical_records_merge(scored, copies):
+    record = doc("a", "ab", (0, 2))
+    counts, notes = scored([record, record], [record] * copies)
+    assert counts == (1, 0, 0)
+    assert "repeated records" in notes
+
+
+def test_an_unknown_document_is_an_error_unless_skipped(scored):
+    gold, predicted = [doc("a", "ab", (0, 2))], [doc("a", "ab", (0, 2)), doc("z", "ab", (0, 2))]
+    with pytest.raises(CorpusError, match=r"pred.jsonl:2: document 'z' is not in the gold"):
+        scored(gold, predicted)
+    counts, notes = scored(gold, predicted, skip_unknown_documents=True)
+    assert counts == (1, 0, 0)
+    assert "documents that the gold lacks, skipped: 1 (z)" in notes
+
+
+def test_without_ids_documents_pair_in_order_but_never_by_guess(scored):
+    gold = [doc("2", "ab", (0, 2)), doc("1", "cd ef", (3, 5))]
+    assert scored(gold, [doc(None, "ab", (0, 2)), doc(None, "cd ef", (3, 5))])[0] == (2, 0, 0)
+    with pytest.raises(CorpusError, match="neither id nor text"):
+        scored(gold, [doc(None, None, (0, 2))])
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("ab\r\ncd", "CRLF"), ("\ufeffab\ncd", "byte-order mark"), ("ab", "ends early"), ("ab\nce", "changed tokens")],
+)
+def test_different_text_is_an_error_that_names_the_cause(scored, text, cause):
+    with pytest.raises(CorpusError, match=cause):
+        scored([doc("a", "ab\ncd", (0, 2))], [doc("a", text, (0, 2))])
+
+
+def test_white_space_that_moves_no_offset_is_allowed(scored):
+    assert scored([doc("a", "ab\ncd", (3, 5))], [doc("a", "ab cd \n", (3, 5))])[0] == (1, 0, 0)
+
+
+def test_an_empty_prediction_file_scores_zero(scored):
+    assert scored([doc("a", "ab", (0, 2))], "")[0] == (0, 0, 1)
+
+
+def test_tags_that_lost_their_document_breaks_get_the_golds(write):
+    gold = write("gold.conll", "-DOCSTART- O\n\nAb B-X\nc O\n\n-DOCSTART- O\n\nd O\nEf B-X\n")
+    results = spanbench.score(gold, write("pred.conll", "Ab B-X\nc O\n\nd O\nEf B-X\n"))
+    assert results.get(matcher="strict").f1 == 1
+
+
+def test_systems_get_distinct_names(write):
+    gold = write("gold.jsonl", [doc("a", "ab", (0, 2))])
+    one, two = (write(f"{folder}/pred.jsonl", gold.read_text()) for folder in ("one", "two"))
+    systems = [score.system for score in spanbench.score(gold, one, two, gold, gold, match="left").scores[::2]]
+    assert systems == ["one/pred.jsonl", "two/pred.jsonl", "gold.jsonl", "gold.jsonl#2"]
