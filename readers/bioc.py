@@ -1,0 +1,188 @@
+"""BioC, as XML or as JSON."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from spanbench.framework.components import FileReader
+from spanbench.framework.errors import CorpusError, suggest
+from spanbench.framework.files import Probe
+from spanbench.framework.identifiers import split_identifiers
+from spanbench.framework.model import UNLABELED, Mention
+from spanbench.framework.notes import Notes
+from spanbench.framework.record import Record
+from spanbench.framework.units import Unit
+from spanbench.readers.bioc_parts import Annotation, Parts, Piece, from_json, from_xml, in_document
+from spanbench.readers.corpus_files import corpus_files, fitting_suffixes
+from spanbench.readers.json_files import json_format
+
+_XML = re.compile(r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE(?:[^\[>]|\[.*?\])*+>)*+<collection[\s/>]", re.I | re.DOTALL)
+# In order of preference.
+_ID_INFONS = (
+    *("identifier", "identifiers", "concept_id", "conceptid", "normalized_id", "cui"),
+    *("mesh", "omim", "ncbi gene", "ncbigene", "ncbi_gene", "geneid", "ncbi taxonomy"),
+)
+# Gaps become spaces, so a few bytes of offset could ask for any amount of memory.
+_GAPS_IN_DOCUMENT = 1_000_000
+_GAPS_IN_CORPUS = 100_000_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bioc(FileReader):
+    """BioC XML or JSON. Passages lie at their offsets, which count characters or UTF-8 bytes.
+
+    `label_infon` and `id_infon` name the infons that hold an annotation's label and its identifiers.
+    """
+
+    label_infon: str = "type"
+    id_infon: str | None = None
+
+    @classmethod
+    def recognizes(cls, probe: Probe) -> bool:
+        return bool(fitting_suffixes(probe, _fits))
+
+    def read(self, notes: Notes) -> Iterator[Record]:
+        return self._records(notes, predictions=False)
+
+    def read_predictions(self, notes: Notes) -> Iterator[Record]:
+        return self._records(notes, predictions=True)
+
+    def _records(self, notes: Notes, *, predictions: bool) -> Iterator[Record]:
+        spare = _GAPS_IN_CORPUS
+        infons: set[str] = set()
+        for file in corpus_files(self.path, self.encoding, _fits, notes):
+            head = file.head(self.encoding).lstrip()
+            if not head:
+                continue
+            for parts in from_json(file, self.encoding) if head[0] in "{[" else from_xml(file):
+                record = Record(id=parts.id, text=None, path=file.path, line=parts.line)
+                try:
+                    for annotation in parts.annotations:
+                        infons.update(annotation.infons)
+                        self._add(record, annotation, notes)
+                    _set_text(record, parts, min(spare, _GAPS_IN_DOCUMENT), notes, predictions)
+                except CorpusError as error:
+                    raise in_document(error, parts, file) from None
+                spare -= max(0, len(record.text or "") - 2 * sum(len(piece.text) for piece in parts.pieces))
+                notes.count("relations, skipped", times=parts.relations)
+                yield record
+        self._check_infons(infons, notes)
+
+    def _add(self, record: Record, annotation: Annotation, notes: Notes) -> None:
+        infons, document = annotation.infons, record.id or ""
+        keys = [self.id_infon.lower()] if self.id_infon else _ID_INFONS
+        ids = split_identifiers(next((infons[key] for key in keys if infons.get(key)), ""))
+        if not annotation.spans:
+            kind = "taken as identifiers of the whole document" if ids else "skipped"
+            notes.count(f"annotations with no location, {kind}", document)
+            record.ids += ids
+        elif infons.get("compositerole") == "IndividualMention":
+            # BC5CDR lists the parts of a composite mention beside it; its PubTator files have the whole alone.
+            notes.count("parts of composite mentions (IndividualMention), skipped in favour of the whole", document)
+        else:
+            label = infons.get(self.label_infon.lower())
+            notes.count(f"annotations with no label, given the label {UNLABELED}", document, times=not label)
+            mention = Mention(0, 0, label or UNLABELED, ids, _score(infons, notes)).with_spans(annotation.spans)
+            record.add(mention, text=annotation.text or None, line=annotation.line)
+
+    def _check_infons(self, found: set[str], notes: Notes) -> None:
+        """A misspelt infon would leave every mention without a label or an identifier."""
+        for wanted in (self.id_infon, None if self.label_infon == "type" else self.label_infon):
+            if wanted and found and wanted.lower() not in found:
+                raise CorpusError(
+                    f"no annotation has the infon '{wanted}'", path=self.path, hint=suggest(wanted, found)
+                )
+        others = ", ".join(sorted(found - {self.label_infon.lower(), "score"}))
+        if others and self.label_infon.lower() not in found:
+            notes.add(f"if one of the infons {others} holds the label, name it with --with label_infon=NAME")
+        elif others and not self.id_infon and found.isdisjoint(_ID_INFONS):
+            notes.add(f"if one of the infons {others} holds identifiers, name it with --with id_infon=NAME")
+
+
+def _fits(head: str) -> bool:
+    return _XML.match(head) is not None or json_format(head) == "bioc"
+
+
+def _score(infons: dict[str, str], notes: Notes) -> float | None:
+    if not infons.get("score"):
+        return None
+    with suppress(ValueError):
+        if math.isfinite(score := float(infons["score"])):
+            return score
+    notes.count("scores that are not numbers, skipped")
+    return None
+
+
+class _Layout(NamedTuple):
+    text: str
+    begins: list[int]
+    # Some passage runs straight into the next, with no white space between them.
+    glued: bool
+
+
+def _set_text(record: Record, parts: Parts, spare: int, notes: Notes, predictions: bool) -> None:
+    record.units = (Unit.CODE_POINTS, Unit.BYTES)
+    if not parts.pieces:
+        return
+    pieces = sorted(parts.pieces)
+    layout = _lay_out(pieces, spare, in_bytes=False)
+    by_bytes = None
+    if not layout.text.isascii():
+        with suppress(CorpusError):
+            by_bytes = _lay_out(pieces, spare, in_bytes=True)
+    if by_bytes and by_bytes.text != layout.text:
+        lead = _agreeing(record, _utf8(by_bytes.text), in_bytes=True) - _agreeing(record, layout.text, in_bytes=False)
+        if not lead and not by_bytes.glued and predictions:
+            # No mention tells where the passages lie, and the gold's text does.
+            notes.count("documents whose passage offsets could count bytes; the gold's text is used", parts.id or "")
+            return
+        if lead > 0 or (not lead and not by_bytes.glued):
+            notes.count("documents whose passage offsets count UTF-8 bytes, converted", parts.id or "")
+            layout = by_bytes
+            if lead:
+                record.units = (Unit.BYTES,)
+    record.text, record.passages = layout.text, layout.begins
+
+
+def _lay_out(pieces: Sequence[Piece], spare: int, *, in_bytes: bool) -> _Layout:
+    """The text in which each piece begins at its offset, with spaces in the gaps."""
+    chunks: list[str] = []
+    begins = []
+    position = size = 0
+    glued = False
+    for offset, text in pieces:
+        gap = offset - position
+        if gap < 0:
+            raise CorpusError(
+                f"a passage or sentence begins at {offset}, but the text before it ends at {position}",
+                hint="Passage offsets count from the start of the document, and passages cannot overlap. "
+                "Check that no editor has padded or wrapped the text.",
+            )
+        if (spare := spare - gap) < 0:
+            raise CorpusError(
+                f"a passage or sentence begins at {offset}, far beyond the text before it, which ends at {position}",
+                hint=f"Gaps may add up to {_GAPS_IN_DOCUMENT:,} characters in a document, "
+                f"and {_GAPS_IN_CORPUS:,} in a corpus. Check the offset.",
+            )
+        glued = glued or bool(chunks and not gap and not chunks[-1][-1].isspace())
+        chunks += [" " * gap, text]
+        begins.append(size + gap)
+        size += gap + len(text)
+        position = offset + len(_utf8(text) if in_bytes else text)
+    return _Layout("".join(chunks), begins, glued)
+
+
+def _agreeing(record: Record, text: str | bytes, *, in_bytes: bool) -> int:
+    pairs = zip(record.mentions, record.stated, strict=True)
+    return sum(
+        text[mention.begin : mention.end] == (_utf8(stated) if in_bytes else stated)
+        for mention, (stated, _) in pairs
+        if stated
+    )
+
+
+def _utf8(text: str) -> bytes:
+    return text.encode("utf-8", "surrogatepass")

@@ -1,0 +1,166 @@
+"""What the readers of JSON share: parsing, with line numbers, and telling the formats apart."""
+
+import json
+import re
+from collections.abc import Generator, Iterator, Mapping
+from itertools import pairwise
+from typing import Any
+
+from spanbench.framework.errors import CorpusError, excerpt
+from spanbench.framework.files import File
+
+_SPACE = re.compile(r"[\s\ufeff]*")
+# spaCy's training pair, `["text", {...}]`, is an array that stands for one document.
+_PAIR = re.compile(r'\[\s*"')
+_OPENING = re.compile(r'\s*(?:\{\s*["}]|(?:\[\s*){1,2}(?:\{\s*["}]|"|\]\s*$))')
+_TOKEN = re.compile(r'"((?:[^"\\]|\\.)*+)(?:"(\s*:)?|\\?$)|[{}]', re.DOTALL)
+_SPAN_KEYS = {"text", "tokens", "spans", "entities", "ents", "mentions", "label", "labels", "annotations"}
+
+
+def json_items(file: File, encoding: str) -> Iterator[tuple[int, Any]]:
+    """The values in a file of JSON or JSON Lines, each with its line. An outer array is taken apart."""
+    with file.open_text(encoding) as stream:
+        source = stream.read()
+    line, counted = 1, 0
+    try:
+        for position, value in _values(source):
+            line += source.count("\n", counted, position)
+            counted = position
+            yield line, value
+    except json.JSONDecodeError as error:
+        raise CorpusError(
+            f"is not valid JSON: {error.msg}, at column {error.colno}",
+            path=file.path,
+            line=error.lineno,
+            hint="Check that the file is whole, and that strings are in double quotes.",
+        ) from None
+    except CorpusError as error:
+        raise error.at(file.path) from None
+
+
+def _values(source: str) -> Iterator[tuple[int, Any]]:
+    position = _skip(source, 0)
+    while position < len(source):
+        if source[position] == "[" and not _PAIR.match(source, position):
+            end = yield from _elements(source, position)
+        else:
+            value, end = _decode(source, position)
+            yield position, value
+        position = _skip(source, end)
+
+
+def _elements(source: str, opening: int) -> Generator[tuple[int, Any], None, int]:
+    position = _skip(source, opening + 1)
+    while not source.startswith("]", position):
+        value, end = _decode(source, position)
+        yield position, value
+        position = _skip(source, end)
+        if source.startswith(",", position):
+            position = _skip(source, position + 1)
+        elif not source.startswith("]", position):
+            raise json.JSONDecodeError("Expecting ',' or ']'", source, position)
+    return position + 1
+
+
+def _skip(source: str, position: int) -> int:
+    space = _SPACE.match(source, position)
+    return space.end() if space else position
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """`json` alone would keep the last value of a repeated key, and drop the others in silence."""
+    entries = dict(pairs)
+    if len(entries) < len(pairs):
+        keys = sorted(key for key, _ in pairs)
+        raise ValueError(f"the key {excerpt(next(a for a, b in pairwise(keys) if a == b))} is repeated")
+    return entries
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats)
+
+
+def _decode(source: str, position: int) -> tuple[Any, int]:
+    try:
+        return _DECODER.raw_decode(source, position)
+    except json.JSONDecodeError:
+        raise
+    except (ValueError, RecursionError) as error:
+        raise CorpusError(f"is not usable JSON: {error}", line=source.count("\n", 0, position) + 1) from None
+
+
+def is_json(head: str) -> bool:
+    return _OPENING.match(head) is not None
+
+
+def json_format(head: str) -> str | None:
+    """The reader for a file that starts so. One function decides for all, so no two of them can fit."""
+    if not is_json(head):
+        return None
+    keys = _first_keys(head)
+    if keys & {"%types", "%feature_structures", "%header", "_views", "_context"}:
+        return "cas-json"
+    if keys & {"documents.passages", "passages.offset", "pubtator3"} or keys >= {"source", "key", "documents"}:
+        return "bioc"
+    if keys & {"annotations.result", "completions", "predictions.result", "annotation_id", "label.labels"}:
+        return "label-studio"
+    if any(key.startswith("data.") for key in keys) and keys & {"annotations", "predictions"}:
+        return "label-studio"
+    return "jsonl" if keys & _SPAN_KEYS else None
+
+
+def _first_keys(head: str) -> set[str]:
+    """The keys of the first object, and as `outer.inner` those one level down. The text may stop anywhere."""
+    keys: set[str] = set()
+    depth, outer = 0, ""
+    for token in _TOKEN.finditer(head):
+        if token[1] is None:
+            depth += 1 if token[0] == "{" else -1
+            if not depth:
+                break
+        elif token[2] and depth == 1:
+            keys.add(outer := token[1].strip().lower())
+        elif token[2] and depth == 2:
+            keys.add(f"{outer}.{token[1].strip().lower()}")
+    return keys
+
+
+def folded(item: Any, what: str) -> dict[str, Any]:
+    """An object's entries under keys in lower case, without padding. `what` names it in an error."""
+    if not isinstance(item, Mapping):
+        raise CorpusError(f"{what} must be a JSON object, but is {excerpt(str(item))}")
+    keys = {key.strip().lower(): value for key, value in item.items()}
+    # Keys that differ only in case stay apart, and the one in lower case is the one that is read.
+    return keys if len(keys) == len(item) else keys | dict(item)
+
+
+def objects(keys: Mapping[str, Any], key: str) -> list[dict[str, Any]]:
+    """The list of objects under `key`, folded. It may be absent."""
+    value = keys.get(key) or []
+    if not isinstance(value, list):
+        raise CorpusError(f"'{key}' must be a list, but is {excerpt(str(value))}")
+    return [folded(item, f"each of '{key}'") for item in value]
+
+
+def string(keys: Mapping[str, Any], key: str) -> str | None:
+    value = keys.get(key)
+    if value is not None and not isinstance(value, str):
+        raise CorpusError(f"'{key}' must be a string, but is {excerpt(str(value))}")
+    return value
+
+
+def name(value: Any) -> str:
+    """An id or a label, also where a table turned 7 into 7.0."""
+    if isinstance(value, list | dict):
+        raise CorpusError(f"an id or label must be a string or number, but is {excerpt(str(value))}")
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
+
+
+def whole_number(value: Any, what: str = "offset") -> int:
+    """Also where a table turned 3 into 3.0 or "3"."""
+    try:
+        if not isinstance(value, bool) and float(value) == int(float(value)):
+            return int(float(value))
+    except (TypeError, ValueError, OverflowError):
+        pass
+    problem = f"the {what} is missing" if value is None else f"the {what} {excerpt(str(value))} is not a whole number"
+    raise CorpusError(problem, hint="Offsets and lengths count characters, from 0.")
