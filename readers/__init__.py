@@ -5,6 +5,7 @@ from spanbench.framework.hooks import hookimpl
 _READERS = {
     "bc2gm": "spanbench.readers.bc2gm:Bc2gm",
     "bc2gn": "spanbench.readers.bc2gn:Bc2gn",
+    "bioc": "spanbench.readers.bioc:Bioc",
     "brat": "spanbench.readers.brat:Brat",
     "conll": "spanbench.readers.conll:Conll",
     "jsonl": "spanbench.readers.jsonl:Jsonl",
