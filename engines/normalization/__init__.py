@@ -1,0 +1,1 @@
+"""Gene normalization: from mentions to the identifiers of a lexicon."""
