@@ -9,6 +9,7 @@ _ENGINES = {
     "crf": "spanbench.engines.taggers.crf:Crf",
     "crf-tagger": "spanbench.engines.taggers.crf:CrfTagger",
     "dictionary": "spanbench.engines.taggers.dictionary:Dictionary",
+    "normalizer": "spanbench.engines.normalization.normalizer:Normalizer",
     "overlap": "spanbench.engines.combiners.voting:Overlap",
     "precomputed": "spanbench.engines.wrappers.precomputed:Precomputed",
     "rules": "spanbench.engines.taggers.rules:Rules",
