@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from spanbench.api.catalog import components as components
+    from spanbench.api.data import get_data as get_data
     from spanbench.api.data import list_data as list_data
     from spanbench.api.memory import score_spans as score_spans
     from spanbench.api.memory import score_tags as score_tags
@@ -38,7 +39,7 @@ if TYPE_CHECKING:
     from spanbench.framework.steps import Step as Step
 
 _NAMES_BY_MODULE = {
-    "api.data": ["list_data"],
+    "api.data": ["get_data", "list_data"],
     "api.catalog": ["components"],
     "api.memory": ["score_spans", "score_tags"],
     "api.reading": ["read"],
