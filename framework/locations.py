@@ -15,6 +15,12 @@ _PACKAGE_PREFIX = "spanbench:"
 _PANEL = "panel"
 
 
+class Written(str):
+    """A parameter that may or may not name a file. It knows the folder of its config, if it has one."""
+
+    beside: Path | None = None
+
+
 def shipped_folder() -> Path:
     """The folder of the shipped configs and the sample."""
     return Path(str(files("spanbench.configs"))).resolve()

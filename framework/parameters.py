@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple, TypeVar, Union
 
 from spanbench.framework.errors import ConfigError, SpanbenchError, suggest
 from spanbench.framework.execution import describe_exception
-from spanbench.framework.locations import find_input, portable
+from spanbench.framework.locations import Written, find_input, portable
 from spanbench.framework.registry import Registry
 from spanbench.framework.yaml_nodes import Node
 
@@ -83,6 +83,10 @@ def convert(node: Node, wanted: Any, what: str) -> Any:
         if spelled not in choices:
             raise node.error(f"{what} cannot be '{text}'", suggest(text, choices))
         return choices.get(text, choices[spelled])
+    if wanted is Written:
+        written = Written(_convert_scalar(node, str, what))
+        written.beside = node.path and node.path.parent.absolute()
+        return written
     if origin in _COLLECTIONS:
         items = node.items()
         fixed = origin is tuple and arguments and arguments[-1] is not ...
@@ -165,7 +169,7 @@ def describe_type(wanted: Any) -> str:
         return f"a list, each {describe_type(arguments[0])}" if arguments else "a list"
     if origin in (dict, Mapping) or dataclasses.is_dataclass(wanted):
         return "a mapping"
-    return _WORDS.get(wanted, "any value")
+    return _WORDS.get(str if wanted is Written else wanted, "any value")
 
 
 def resolved_parameters(component: Any) -> dict[str, Any]:
