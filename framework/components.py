@@ -86,6 +86,13 @@ class Engine(Component):
     def check(self, inputs: Sequence[str]) -> None:
         """Raise `ConfigError` if the parameters or the input layers make no sense. Runs before any work."""
 
+    def cache_key(self) -> str | None:
+        """Whatever else the output depends on, such as a service's version. With None, it is never cached.
+
+        The cache already heeds the parameters, `input_paths()`, the engine's source and all that this imports.
+        """
+        return ""
+
     def type_system(self) -> "TypeSystem | None":
         """The UIMA types of its own that the engine adds to `document.cas`."""
         return None
