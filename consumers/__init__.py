@@ -6,7 +6,7 @@ MATCHERS = ("strict", "sloppy", "left", "right", "either")
 
 _CONSUMERS = {
     "spans": "spanbench.consumers.scoring.spans:Spans",
-    "xmi": "spanbench.consumers.writers.xmi:XmiWriter",
+    "xmi": "spanbench.consumers.writers.uima:XmiWriter",
 }
 
 
