@@ -5,6 +5,7 @@ from spanbench.framework.hooks import hookimpl
 MATCHERS = ("strict", "sloppy", "left", "right", "either")
 
 _CONSUMERS = {
+    "brat": "spanbench.consumers.writers.brat:BratWriter",
     "cas-json": "spanbench.consumers.writers.uima:CasJsonWriter",
     "spans": "spanbench.consumers.scoring.spans:Spans",
     "xmi": "spanbench.consumers.writers.uima:XmiWriter",
