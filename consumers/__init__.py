@@ -7,6 +7,7 @@ MATCHERS = ("strict", "sloppy", "left", "right", "either")
 _CONSUMERS = {
     "brat": "spanbench.consumers.writers.brat:BratWriter",
     "cas-json": "spanbench.consumers.writers.uima:CasJsonWriter",
+    "pubtator": "spanbench.consumers.writers.pubtator:PubTatorWriter",
     "spans": "spanbench.consumers.scoring.spans:Spans",
     "xmi": "spanbench.consumers.writers.uima:XmiWriter",
 }
