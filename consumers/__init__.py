@@ -5,6 +5,7 @@ from spanbench.framework.hooks import hookimpl
 MATCHERS = ("strict", "sloppy", "left", "right", "either")
 
 _CONSUMERS = {
+    "bioc": "spanbench.consumers.writers.bioc:BiocWriter",
     "brat": "spanbench.consumers.writers.brat:BratWriter",
     "cas-json": "spanbench.consumers.writers.uima:CasJsonWriter",
     "pubtator": "spanbench.consumers.writers.pubtator:PubTatorWriter",
