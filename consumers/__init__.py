@@ -6,6 +6,7 @@ MATCHERS = ("strict", "sloppy", "left", "right", "either")
 
 _CONSUMERS = {
     "bioc": "spanbench.consumers.writers.bioc:BiocWriter",
+    "bioc-json": "spanbench.consumers.writers.bioc:BiocJsonWriter",
     "brat": "spanbench.consumers.writers.brat:BratWriter",
     "cas-json": "spanbench.consumers.writers.uima:CasJsonWriter",
     "pubtator": "spanbench.consumers.writers.pubtator:PubTatorWriter",
