@@ -9,6 +9,7 @@ _CONSUMERS = {
     "bioc-json": "spanbench.consumers.writers.bioc:BiocJsonWriter",
     "brat": "spanbench.consumers.writers.brat:BratWriter",
     "cas-json": "spanbench.consumers.writers.uima:CasJsonWriter",
+    "conll": "spanbench.consumers.writers.conll:ConllWriter",
     "pubtator": "spanbench.consumers.writers.pubtator:PubTatorWriter",
     "spans": "spanbench.consumers.scoring.spans:Spans",
     "xmi": "spanbench.consumers.writers.uima:XmiWriter",
