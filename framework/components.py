@@ -47,6 +47,9 @@ def _paths_in(value: object) -> Iterator[Path]:
 class Reader(Component):
     """A collection reader: streams the documents of a corpus, with their gold."""
 
+    # True for a format that almost anything fits. It is recognised only where no other is.
+    last_resort: ClassVar[bool] = False
+
     def read(self, notes: Notes) -> "Iterable[Document | Cas | Record]":
         """Yield the documents in a fixed order, and count in `notes` whatever is skipped or repaired.
 

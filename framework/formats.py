@@ -46,6 +46,7 @@ def recognize(path: Path, registry: Registry, *, encoding: str = "utf-8", if_emp
         with blame(f"the reader '{name}'"):
             if reader_class.recognizes(probe):
                 fitting.append(name)
+    fitting = [name for name in fitting if not registry.get("reader", name).last_resort] or fitting
     if len(fitting) == 1:
         return fitting[0]
     if fitting:
