@@ -8,6 +8,7 @@ _READERS = {
     "bioc": "spanbench.readers.bioc:Bioc",
     "brat": "spanbench.readers.brat:Brat",
     "conll": "spanbench.readers.conll:Conll",
+    "genia": "spanbench.readers.genia:Genia",
     "jsonl": "spanbench.readers.jsonl:Jsonl",
     "pubtator": "spanbench.readers.pubtator:PubTator",
     "xmi": "spanbench.readers.xmi:Xmi",
