@@ -11,6 +11,7 @@ _READERS = {
     "genia": "spanbench.readers.genia:Genia",
     "jsonl": "spanbench.readers.jsonl:Jsonl",
     "pubtator": "spanbench.readers.pubtator:PubTator",
+    "wordfreak": "spanbench.readers.wordfreak:WordFreak",
     "xmi": "spanbench.readers.xmi:Xmi",
 }
 
