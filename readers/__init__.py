@@ -10,6 +10,7 @@ _READERS = {
     "conll": "spanbench.readers.conll:Conll",
     "genia": "spanbench.readers.genia:Genia",
     "jsonl": "spanbench.readers.jsonl:Jsonl",
+    "ppi-xml": "spanbench.readers.ppi_xml:PpiXml",
     "pubtator": "spanbench.readers.pubtator:PubTator",
     "wordfreak": "spanbench.readers.wordfreak:WordFreak",
     "xmi": "spanbench.readers.xmi:Xmi",
