@@ -15,6 +15,7 @@ _READERS = {
     "pubtator": "spanbench.readers.pubtator:PubTator",
     "wordfreak": "spanbench.readers.wordfreak:WordFreak",
     "xmi": "spanbench.readers.xmi:Xmi",
+    "yapex": "spanbench.readers.inline:Yapex",
 }
 
 
