@@ -13,6 +13,7 @@ _READERS = {
     "jsonl": "spanbench.readers.jsonl:Jsonl",
     "ppi-xml": "spanbench.readers.ppi_xml:PpiXml",
     "pubtator": "spanbench.readers.pubtator:PubTator",
+    "texas": "spanbench.readers.inline:Texas",
     "wordfreak": "spanbench.readers.wordfreak:WordFreak",
     "xmi": "spanbench.readers.xmi:Xmi",
     "yapex": "spanbench.readers.inline:Yapex",
