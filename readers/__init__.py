@@ -14,6 +14,7 @@ _READERS = {
     "ppi-xml": "spanbench.readers.ppi_xml:PpiXml",
     "pubtator": "spanbench.readers.pubtator:PubTator",
     "texas": "spanbench.readers.inline:Texas",
+    "text": "spanbench.readers.text:Text",
     "token-tag": "spanbench.readers.token_tag:TokenTag",
     "wordfreak": "spanbench.readers.wordfreak:WordFreak",
     "xmi": "spanbench.readers.xmi:Xmi",
