@@ -83,6 +83,11 @@ class Registry:
     def names(self, kind: Kind) -> list[str]:
         return list(self._offers[kind])
 
+    def modules(self, kind: Kind) -> set[str]:
+        """The modules that define the components of a kind. None is imported."""
+        components = (offer.component for offers in self._offers[kind].values() for offer in offers)
+        return {c.partition(":")[0] if isinstance(c, str) else getattr(c, "__module__", "") for c in components} - {""}
+
     def plugin_of(self, kind: Kind, name: str) -> str:
         return self._offers[kind][name][0].plugin
 
