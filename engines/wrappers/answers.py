@@ -1,0 +1,51 @@
+"""Checks a tagger's answers, as a file's records are checked, and hands their mentions to the pieces."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Literal
+
+from spanbench.engines.wrappers.pieces import DocumentNotes, Piece
+from spanbench.framework.errors import CorpusError, EngineError
+from spanbench.framework.offsets import OffsetCheck
+from spanbench.framework.record import Record
+from spanbench.framework.units import Unit
+
+Offsets = Literal["characters", "bytes", "utf-16"]
+_UNITS = {"characters": Unit.CODE_POINTS, "bytes": Unit.BYTES, "utf-16": Unit.UTF16}
+
+
+def accept_answers(
+    answers: Iterable[tuple[Piece, Record]],
+    notes: DocumentNotes,
+    *,
+    offsets: Offsets | None,
+    trust_offsets: bool,
+    inclusive_end: bool = False,
+) -> None:
+    """`offsets` overrides the unit that the record's format has."""
+    check = OffsetCheck(notes, trust_offsets=trust_offsets)
+    with engine_at_fault():
+        for piece, record in answers:
+            notes.document = piece.document
+            if not record.annotated:
+                hint = "It must give a list of spans, even an empty one."
+                raise EngineError(f"its answer for document '{piece.document.id}' has no spans", hint=hint)
+            if offsets:
+                record.units = (_UNITS[offsets],)
+            if inclusive_end:
+                record.mentions = [m.with_spans((begin, end + 1) for begin, end in m.spans) for m in record.mentions]
+            text = piece.text if record.text is None else record.text
+            piece.accept(check.resolve(record, piece.document.id, text), text)
+        check.finish()
+
+
+@contextmanager
+def engine_at_fault() -> Iterator[None]:
+    """What would be bad input in a user's file is a failure in an engine's output."""
+    try:
+        yield
+    except CorpusError as error:
+        hint = error.hint
+        if hint and "Likely cause" in hint:
+            hint += " The engine's `offsets` names the unit: characters, bytes or utf-16."
+        raise EngineError(f"its output cannot be used: {error.message}", hint=hint) from None

@@ -1,0 +1,272 @@
+"""Any program as an engine."""
+
+import os
+import re
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from spanbench.engines.wrappers import program_input, standoff
+from spanbench.engines.wrappers.answers import Offsets, accept_answers, engine_at_fault
+from spanbench.engines.wrappers.arguments import config_folder, find_program, named_paths, resolved_argument
+from spanbench.engines.wrappers.pieces import DocumentNotes, Piece, lines_of, moved, place, whole
+from spanbench.engines.wrappers.process import MEGABYTE, Finished, run_program, tail
+from spanbench.framework.components import Engine, Reader
+from spanbench.framework.errors import ConfigError, EngineError
+from spanbench.framework.files import checked_encoding, files_in
+from spanbench.framework.formats import reader_for
+from spanbench.framework.locations import Written
+from spanbench.framework.model import GOLD, Document, Mention
+from spanbench.framework.reading import read_records
+from spanbench.framework.record import Record
+from spanbench.framework.registry import Registry
+
+_LINE_INPUTS = ("documents", "sentences")
+# These repeat the text and give no offsets.
+_TAGGED_OUTPUTS = ("conll", "inline", "token-tag")
+_OWN_OUTPUTS = ("standoff", "lingpipe")
+_DEFAULT_COLUMNS = ("id", "begin", "end", "label", "text")
+_PLACEHOLDER = re.compile(r"\{((?:in|out)put(?:_folder)?)\}")
+_SUFFIXES = {"jsonl": ".jsonl", "pubtator": ".pubtator"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Command(Engine):
+    """Any program, started once for each batch of documents, with no shell.
+
+    `run` is its argument list. It reads stdin and writes stdout, unless an argument holds {input} or {output}
+    (files), or {input_folder} or {output_folder}. `input` and `output` name the formats.
+    """
+
+    run: tuple[Written, ...]
+    folder: Path | None = None
+    env: dict[str, str] = field(default_factory=dict)
+    files: tuple[Path, ...] = ()
+    input: Literal["documents", "sentences", "pubtator", "jsonl", "xmi"] = "documents"
+    tokenize: bool = False
+    line: str = "{text}"
+    blank_lines: bool = False
+    typesystem: Path | None = None
+    output: Literal["standoff", "lingpipe", "conll", "inline", "token-tag", "pubtator", "jsonl", "xmi"]
+    options: dict[str, Any] = field(default_factory=dict)
+    skip: tuple[str, ...] = ()
+    columns: tuple[str, ...] = ()
+    pattern: str | None = None
+    offsets: Offsets | None = None
+    inclusive_end: bool = False
+    trust_offsets: bool = False
+    encoding: str = "utf-8"
+    timeout: float = 600
+    max_output_mb: float = 100
+    registry: Registry = field(repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        if not self.run:
+            raise ConfigError("`run` is empty", key="run", hint="Give a list, such as [java, -jar, tagger.jar].")
+        # Settled now, so that the resolved config and other processes mean the same files.
+        object.__setattr__(self, "folder", (self.folder or config_folder(self.run[0])).absolute())
+        object.__setattr__(self, "run", tuple(resolved_argument(argument, self._folder) for argument in self.run))
+
+    @property
+    def _folder(self) -> Path:
+        return self.folder or Path.cwd()
+
+    @property
+    def _placeholders(self) -> set[str]:
+        return {name for argument in self.run for name in _PLACEHOLDER.findall(argument)}
+
+    @property
+    def _fields(self) -> Sequence[str]:
+        return list(re.compile(self.pattern).groupindex) if self.pattern else self.columns or _DEFAULT_COLUMNS
+
+    @property
+    def _names_ids(self) -> bool:
+        """The output lists mentions by id, and says nothing about a text that has none."""
+        return self.output == "standoff" and "id" in self._fields
+
+    def _program(self) -> str:
+        return find_program(self.run[0], self._folder, os.environ | self.env)
+
+    def input_paths(self) -> list[Path]:
+        named = [Path(self._program()), *named_paths(self.run[1:], self._folder), *self.files]
+        return list(dict.fromkeys([*named, *filter(None, [self.typesystem])]))
+
+    def check(self, inputs: Sequence[str]) -> None:
+        if os.name != "posix":
+            raise ConfigError("external programs need Linux or macOS", hint="On Windows, use WSL.")
+        for key, expressions in (("skip", self.skip), ("pattern", [self.pattern or ""])):
+            for expression in expressions:
+                try:
+                    re.compile(expression)
+                except re.error as error:
+                    raise ConfigError(f"`{key}` is not a regular expression: {error}", key=key) from None
+        for key, wrong, problem in self._faults(inputs):
+            if wrong:
+                raise ConfigError(problem, key=key)
+        if self.output == "standoff":
+            standoff.check_fields(self._fields, "pattern" if self.pattern else "columns")
+        if self.output not in _OWN_OUTPUTS:
+            self._reader(Path("output"), {})
+        self._program()
+
+    def _faults(self, inputs: Sequence[str]) -> Iterator[tuple[str, object, str]]:
+        """A parameter, whether it is wrong, and why. One that would have no effect is wrong too."""
+        by_lines, tagged = self.input in _LINE_INPUTS, self.output in _TAGGED_OUTPUTS
+        yield "folder", not self._folder.is_dir(), "`folder` is not a folder"
+        for key in ("timeout", "max_output_mb"):
+            yield key, getattr(self, key) <= 0, f"`{key}` must be above 0"
+        for key, given in (
+            ("tokenize", self.tokenize),
+            ("line", self.line != "{text}"),
+            ("blank_lines", self.blank_lines),
+        ):
+            yield key, given and not by_lines, f"`{key}` needs `input: documents` or `input: sentences`"
+        yield "line", self.line.count("{text}") != 1, "`line` must hold {text} once"
+        for key in ("columns", "pattern"):
+            yield key, getattr(self, key) and self.output != "standoff", f"`{key}` needs `output: standoff`"
+        yield "pattern", self.pattern and self.columns, "give `columns` or `pattern`, not both"
+        for key in ("offsets", "inclusive_end"):
+            yield (
+                key,
+                getattr(self, key) and (tagged or self.output == "xmi"),
+                f"`{key}` does not apply to {self.output}",
+            )
+        yield "options", self.options and self.output in _OWN_OUTPUTS, f"the output {self.output} has no `options`"
+        utf8 = checked_encoding(self.encoding) == "utf-8"
+        yield (
+            "offsets",
+            self.offsets == "bytes" and not utf8,
+            "`offsets: bytes` counts UTF-8, and needs that `encoding`",
+        )
+        yield "input", inputs and self.input != "xmi", "only `input: xmi` passes on the layers in `in`"
+        yield "typesystem", self.typesystem and self.input != "xmi", "`typesystem` needs `input: xmi`"
+        yield "skip", self.skip and self.output == "xmi", "`skip` does not apply to xmi"
+        for side in ("input", "output"):
+            used = self._placeholders & {side, f"{side}_folder"}
+            problem = f"XMI is a file for each document: put {{{side}_folder}} in `run`, and no {{{side}}}"
+            yield "run", getattr(self, side) == "xmi" and used != {f"{side}_folder"}, problem
+
+    def annotate(self, document: Document) -> Iterable[Mention]:
+        return self.annotate_batch([document])[0]
+
+    def annotate_batch(self, documents: Sequence[Document]) -> list[list[Mention]]:
+        by_document = [self._pieces(document) for document in documents]
+        if pieces := [piece for group in by_document for piece in group]:
+            with tempfile.TemporaryDirectory(prefix="spanbench-", ignore_cleanup_errors=True) as scratch:
+                self._tag(pieces, Path(scratch))
+        return [[mention for piece in group for mention in piece.mentions] for group in by_document]
+
+    def _pieces(self, document: Document) -> list[Piece]:
+        if self.input in ("jsonl", "xmi"):
+            return [whole(document)] if document.text.strip() else []
+        pieces = list(lines_of(document, sentences=self.input == "sentences", tokenize=self.tokenize))
+        for piece in pieces:
+            if (encodable := piece.text.encode(self.encoding, "replace").decode(self.encoding)) != piece.text:
+                document.note(f"lines with characters that {self.encoding} lacks, sent with ? for them", document.id)
+                piece.text = encodable
+        return pieces
+
+    def _tag(self, pieces: list[Piece], scratch: Path) -> None:
+        places = {"input_folder": scratch / "in", "output_folder": scratch / "out"}
+        for side in ("input", "output"):
+            places[f"{side}_folder"].mkdir()
+            places[side] = places[f"{side}_folder"] / f"{side}{_SUFFIXES.get(getattr(self, side), '.txt')}"
+        self._write_input(pieces, places)
+        by_stdin = not self._placeholders & {"input", "input_folder"}
+        finished = run_program(
+            [self._program(), *(_PLACEHOLDER.sub(lambda hit: str(places[hit[1]]), item) for item in self.run[1:])],
+            stdin=places["input"].read_bytes() if by_stdin else b"",
+            folder=self._folder,
+            env=os.environ | self.env,
+            scratch=scratch,
+            timeout=self.timeout,
+            max_bytes=int(self.max_output_mb * MEGABYTE),
+        )
+        try:
+            if self._names_ids and not finished.read_all_input:
+                hint = "If it reads a file and not stdin, put {input} among its arguments."
+                raise EngineError("it ended without reading all of its input", hint=hint)
+            with engine_at_fault():
+                self._read_output(pieces, places, finished, scratch)
+        except EngineError as error:
+            error.message += tail(finished.stderr)
+            raise
+
+    def _write_input(self, pieces: list[Piece], places: dict[str, Path]) -> None:
+        if self.input == "xmi":
+            program_input.write_xmi(pieces, places["input_folder"], self.typesystem, self.options.get("type"))
+            return
+        if self.input in _LINE_INPUTS:
+            lines = program_input.as_lines(pieces, self.line, blank_lines=self.blank_lines)
+        else:
+            lines = (program_input.as_jsonl if self.input == "jsonl" else program_input.as_pubtator)(pieces)
+        places["input"].write_bytes("".join(lines).encode(self.encoding))
+
+    def _read_output(self, pieces: list[Piece], places: dict[str, Path], finished: Finished, scratch: Path) -> None:
+        notes = DocumentNotes(pieces[0].document)
+        if self.output == "xmi":
+            records = list(read_records(self._xmi_reader(pieces, places), notes, predictions=True))
+        elif self.output in _OWN_OUTPUTS:
+            records = self._standoff(self._output_lines(places, finished), pieces)
+        elif any(map(str.strip, lines := self._output_lines(places, finished))):
+            (scratch / "answer").write_text("\n".join(lines) + "\n", encoding="utf-8")
+            records = list(read_records(self._reader(scratch / "answer", {}), notes, predictions=True))
+        else:
+            raise EngineError("its output is empty", hint="If it writes a file, put {output} among its arguments.")
+        if self.output in _TAGGED_OUTPUTS:
+            place(pieces, *_in_a_row(records))
+            return
+        accept_answers(
+            standoff.pair(pieces, records),
+            notes,
+            offsets=self.offsets or ("utf-16" if self.output == "lingpipe" else None),
+            trust_offsets=self.trust_offsets,
+            inclusive_end=self.inclusive_end,
+        )
+
+    def _output_lines(self, places: dict[str, Path], finished: Finished) -> list[str]:
+        outputs = [finished.stdout]
+        if self._placeholders & {"output", "output_folder"}:
+            place_ = "output" if "output" in self._placeholders else "output_folder"
+            if not places[place_].exists() or not (written := files_in(places[place_])):
+                raise EngineError(f"it wrote no file for {{{place_}}}{tail(finished.stdout, 'stdout')}")
+            outputs = [file.path.read_bytes() for file in written]
+        try:
+            texts = [output.decode(self.encoding).removeprefix("\ufeff") for output in outputs]
+        except UnicodeError as error:
+            raise EngineError(f"its output cannot be decoded: {error}", hint="Name its `encoding`.") from None
+        lines = [line.rstrip("\r") for text in texts if text for line in text.removesuffix("\n").split("\n")]
+        return [line for line in lines if not any(re.match(chatter, line) for chatter in self.skip)]
+
+    def _standoff(self, lines: list[str], pieces: list[Piece]) -> list[Record]:
+        if self.output == "lingpipe":
+            return list(standoff.chunkings(lines))
+        if self.pattern:
+            return standoff.by_pattern(lines, re.compile(self.pattern), len(pieces))
+        return standoff.by_columns(lines, self._fields, len(pieces))
+
+    def _xmi_reader(self, pieces: list[Piece], places: dict[str, Path]) -> Reader:
+        folder = places["output_folder"]
+        if not any(folder.glob("*.xmi")):
+            raise EngineError("it wrote no .xmi file to {output_folder}", hint="Give each the name of its input file.")
+        defaults: dict[str, Any] = {"layer": GOLD} if pieces[0].document.layers else {}
+        if self.typesystem and not any(folder.glob("*.xml")):
+            defaults["typesystem"] = places["input_folder"] / program_input.TYPE_SYSTEM
+        return self._reader(folder, defaults)
+
+    def _reader(self, path: Path, defaults: dict[str, Any]) -> Reader:
+        return reader_for(path, self.registry, format=self.output, options=defaults | self.options)
+
+
+def _in_a_row(records: Iterable[Record]) -> tuple[str, list[Mention]]:
+    """The records as one text: a program need not break sentences and documents where its input did."""
+    texts: list[str] = []
+    mentions: list[Mention] = []
+    offset = 0
+    for record in records:
+        mentions += [moved(mention, offset) for mention in record.mentions]
+        texts.append(record.text or "")
+        offset += len(texts[-1]) + 1
+    return "\n".join(texts), mentions

@@ -1,0 +1,124 @@
+"""Any Python callable as an engine."""
+
+import importlib
+import operator
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from spanbench.engines.wrappers.answers import accept_answers
+from spanbench.engines.wrappers.arguments import config_folder, found
+from spanbench.engines.wrappers.extras import installed_source
+from spanbench.engines.wrappers.pieces import DocumentNotes, whole
+from spanbench.framework.components import Engine
+from spanbench.framework.errors import ConfigError, EngineError, excerpt, suggest
+from spanbench.framework.execution import checked_mention
+from spanbench.framework.locations import Written, find_input, portable
+from spanbench.framework.model import UNLABELED, Document, Mention
+from spanbench.framework.record import Record
+from spanbench.framework.registry import import_file
+
+# spaCy's spans also have `start` and `end`, which count tokens: so the names with "char" come first.
+_NAMES = {
+    "begin": ("start_char", "start_position", "begin", "start"),
+    "end": ("end_char", "end_position", "end"),
+    "label": ("label_", "label", "entity_group", "entity", "type", "tag"),
+    "text": ("text",),
+    "ids": ("ids",),
+    "score": ("score",),
+}
+_SHAPES_HINT = "Return a list of (begin, end, label), of Mention, or of dicts or objects with start, end and label."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Function(Engine):
+    """A Python callable that takes a text and returns its mentions: `function` is "module:name" or "file.py:name".
+
+    `options` are passed to it as keywords. `files` are the models and other files that its answers depend on.
+    """
+
+    function: Written
+    options: dict[str, Any] = field(default_factory=dict)
+    files: tuple[Path, ...] = ()
+
+    def __post_init__(self) -> None:
+        source, _, name = self.function.rpartition(":")
+        if not source or not all(part.isidentifier() for part in name.split(".")):
+            hint = 'Write "module:name" or "file.py:name", such as "tagger.py:find_genes".'
+            raise ConfigError(f"'{self.function}' names no function", key="function", hint=hint)
+        beside = config_folder(self.function)
+        file = find_input(source, beside) if source.endswith(".py") else found(f"{source}.py", beside)
+        object.__setattr__(self, "_file", file)
+        object.__setattr__(self, "function", f"{portable(file) if file else source}:{name}")
+
+    @property
+    def _source(self) -> Path | str:
+        file: Path | None = self.__dict__["_file"]
+        return file or self.function.rpartition(":")[0]
+
+    def input_paths(self) -> list[Path]:
+        source = self._source
+        return [*([source] if isinstance(source, Path) else installed_source(source)), *self.files]
+
+    def check(self, inputs: Sequence[str]) -> None:
+        if inputs:
+            raise ConfigError("a function is given only the text", hint="Remove `in`, or write a plugin engine.")
+        if isinstance(source := self._source, str):
+            package = source.partition(".")[0]
+            if not package.isidentifier() or (package not in sys.modules and find_spec(package) is None):
+                hint = 'Install it, or give its file, as in "tagger.py:find_genes".'
+                raise ConfigError(f"there is no module '{source}'", key="function", hint=hint)
+
+    @cached_property
+    def _callable(self) -> Callable[..., Any]:
+        """Imported at the first document, since a module may load its model as it is imported."""
+        source, name = self._source, self.function.rpartition(":")[2]
+        if isinstance(source, Path) and str(source.parent) not in sys.path:
+            sys.path.append(str(source.parent))  # For the modules beside it.
+        module = import_file(source) if isinstance(source, Path) else importlib.import_module(source)
+        try:
+            function: Callable[..., Any] | None = operator.attrgetter(name)(module)
+        except AttributeError:
+            function = None
+        if not callable(function):
+            offered = [key for key, value in vars(module).items() if callable(value) and not key.startswith("_")]
+            raise ConfigError(f"{source} has no function '{name}'", hint=suggest(name, offered) if offered else None)
+        return function
+
+    def annotate(self, document: Document) -> Iterable[Mention]:
+        answer = self._callable(document.text, **self.options)
+        if isinstance(answer, str | Mapping) or not isinstance(answer, Iterable):
+            raise EngineError(f"it returned {excerpt(str(answer))}, not a list of mentions", hint=_SHAPES_HINT)
+        record = Record(id=None, text=None)
+        for item in answer:
+            mention, stated = _mention_of(item)
+            record.add(checked_mention(mention, None), text=stated)
+        piece = whole(document)
+        accept_answers([(piece, record)], DocumentNotes(document), offsets=None, trust_offsets=False)
+        return piece.mentions
+
+
+def _mention_of(item: Any) -> tuple[Mention, str | None]:
+    """The mention, and the text that the item states for it."""
+    if isinstance(item, Mention):
+        return item, None
+    if type(item) in (tuple, list):
+        values = dict(zip(("begin", "end", "label"), item, strict=False)) if len(item) <= 3 else {}
+    else:
+        values = {key: value for key, names in _NAMES.items() if (value := _first(item, names)) is not None}
+    if not all(hasattr(values.get(key), "__index__") for key in ("begin", "end")):
+        raise EngineError(f"it returned {excerpt(repr(item))} for a mention", hint=_SHAPES_HINT)
+    ids = values.get("ids", ())
+    ids = (ids,) if isinstance(ids, str) else tuple(ids)
+    mention = Mention(values["begin"], values["end"], values.get("label", UNLABELED), ids, values.get("score"))
+    return mention, values["text"] if isinstance(values.get("text"), str) else None
+
+
+def _first(item: Any, names: Sequence[str]) -> Any:
+    values = (item.get(name) if isinstance(item, Mapping) else getattr(item, name, None) for name in names)
+    # The offsets of a regular expression's match are methods.
+    return next((value() if callable(value) else value for value in values if value is not None), None)

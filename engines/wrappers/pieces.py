@@ -1,0 +1,138 @@
+"""The pieces of documents that are sent to a tagger, and the way back from its answers to the documents."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate
+
+from spanbench.engines.segmentation import sentence_spans, token_spans
+from spanbench.engines.wrappers.alignment import Alignment, Gap
+from spanbench.framework.errors import EngineError, excerpt
+from spanbench.framework.model import Document, Mention
+from spanbench.framework.notes import Notes
+
+# What some program or other takes for the end of a line, a field or a string.
+_BREAK = re.compile(r"[\x00-\x1f\x85\u2028\u2029]")
+_ALIGN_HINT = (
+    "The output must repeat all of the text, in order. Check `output`, and list lines that are not results in `skip`."
+)
+
+
+@dataclass
+class Piece:
+    """A document or a sentence. `text` is what is sent for the document's characters from `begin` to `end`."""
+
+    document: Document
+    begin: int
+    end: int
+    text: str
+    # In the document's offsets.
+    mentions: list[Mention] = field(default_factory=list)
+
+    @property
+    def original(self) -> str:
+        return self.document.text[self.begin : self.end]
+
+    def accept(self, mentions: Iterable[Mention], rendering: str) -> None:
+        """Take mentions whose offsets count in `rendering`: the piece as it was sent, or as the tagger repeats it."""
+        if _BREAK.sub(" ", rendering).rstrip() == _BREAK.sub(" ", self.original).rstrip():
+            self.mentions += [moved(mention, self.begin) for mention in mentions]
+        else:
+            place([self], rendering, mentions)
+
+
+class DocumentNotes(Notes):
+    """Passes what readers and checks note on to a document, so that it is kept with the layer."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.document = document
+
+    def add(self, remark: str) -> None:
+        self.document.note(remark)
+
+    def count(self, kind: str, example: str = "", *, times: int = 1, examples: int = 3) -> None:
+        for _ in range(times):
+            self.document.note(kind, example)
+
+
+def whole(document: Document) -> Piece:
+    return Piece(document, 0, len(document.text), document.text)
+
+
+def lines_of(document: Document, *, sentences: bool, tokenize: bool) -> Iterator[Piece]:
+    """The document, or each of its sentences, as a line that is neither empty nor padded."""
+    for begin, end in sentence_spans(document.text) if sentences else [(0, len(document.text))]:
+        padded = _BREAK.sub(" ", document.text[begin:end])
+        if line := padded.strip():
+            begin += len(padded) - len(padded.lstrip())
+            sent = " ".join(line[left:right] for left, right in token_spans(line)) if tokenize else line
+            yield Piece(document, begin, begin + len(line), sent)
+
+
+def moved(mention: Mention, by: int) -> Mention:
+    return mention.with_spans((begin + by, end + by) for begin, end in mention.spans) if by else mention
+
+
+def place(pieces: Sequence[Piece], rendering: str, mentions: Iterable[Mention]) -> None:
+    """Give the pieces their mentions, whose offsets count in a rendering of all the pieces in a row."""
+    text = "\n".join(piece.original for piece in pieces)
+    starts = list(accumulate((piece.end - piece.begin + 1 for piece in pieces[:-1]), initial=0))
+    alignment = Alignment(text, rendering)
+    _report_gaps(alignment, pieces, starts, text)
+
+    def in_document(offset: int) -> tuple[Piece, int]:
+        index = bisect_right(starts, offset) - 1
+        return pieces[index], pieces[index].begin + offset - starts[index]
+
+    for mention in mentions:
+        spans = [alignment.span(*span) for span in mention.spans]
+        edges = [in_document(edge) for span in spans if span for edge in span]
+        shown = excerpt(mention.covered(rendering))
+        if None in spans:
+            document = in_document(alignment.near(mention.begin))[0].document
+            document.note("mentions that cannot be aligned with the text, dropped", f"document {document.id}: {shown}")
+        elif (document := edges[0][0].document) is not edges[-1][0].document:
+            document.note("mentions that run on into the next document, dropped", f"document {document.id}: {shown}")
+        else:
+            offsets = [offset for _, offset in edges]
+            edges[0][0].mentions.append(mention.with_spans(zip(offsets[::2], offsets[1::2], strict=True)))
+
+
+def _report_gaps(alignment: Alignment, pieces: Sequence[Piece], starts: list[int], text: str) -> None:
+    """A small difference is a note. A missing piece or end is an error: it would pass for text without mentions."""
+    lacking = [0] * len(pieces)
+    for gap in alignment.gaps:
+        first, last = (bisect_right(starts, offset) - 1 for offset in (gap.begin, max(gap.begin, gap.end - 1)))
+        document = pieces[first].document
+        at_end = gap is alignment.gaps[-1] and not text[gap.end :].strip()
+        if at_end and not gap.instead and _letters(text[gap.begin : gap.end]):
+            problem = f"its output stops short in document '{document.id}', before {excerpt(text[gap.begin :])}"
+            raise EngineError(problem, hint=_ALIGN_HINT)
+        if at_end and alignment.lost:
+            raise _departs(document, gap, text)
+        touched = 0
+        for index in range(first, last + 1):
+            piece_end = starts[index] + pieces[index].end - pieces[index].begin
+            lost = _letters(text[max(gap.begin, starts[index]) : min(gap.end, piece_end)])
+            lacking[index] += lost
+            touched += bool(lost)
+        if touched > 1:
+            raise _departs(document, gap, text)
+        example = f"document {document.id}: {excerpt(gap.instead, 30)} for {excerpt(text[gap.begin : gap.end], 30)}"
+        document.note("places where the output differs from the text", example)
+    for piece, lost in zip(pieces, lacking, strict=True):
+        if lost and 2 * lost > _letters(piece.original):
+            problem = f"its output lacks all or most of {excerpt(piece.original)}, in document '{piece.document.id}'"
+            raise EngineError(problem, hint=_ALIGN_HINT)
+
+
+def _departs(document: Document, gap: Gap, text: str) -> EngineError:
+    wanted = excerpt(text[gap.begin : gap.end])
+    problem = f"its output departs from the text in document '{document.id}': {excerpt(gap.instead)} for {wanted}"
+    return EngineError(problem, hint=_ALIGN_HINT)
+
+
+def _letters(text: str) -> int:
+    return sum(map(str.isalnum, text))
