@@ -13,6 +13,7 @@ _ENGINES = {
     "normalizer": "spanbench.engines.normalization.normalizer:Normalizer",
     "overlap": "spanbench.engines.combiners.voting:Overlap",
     "precomputed": "spanbench.engines.wrappers.precomputed:Precomputed",
+    "python": "spanbench.engines.wrappers.function:Function",
     "rules": "spanbench.engines.taggers.rules:Rules",
     "sentences": "spanbench.engines.segmentation:Sentences",
     "tokens": "spanbench.engines.segmentation:Tokens",
