@@ -16,6 +16,7 @@ _ENGINES = {
     "python": "spanbench.engines.wrappers.function:Function",
     "rules": "spanbench.engines.taggers.rules:Rules",
     "sentences": "spanbench.engines.segmentation:Sentences",
+    "spacy": "spanbench.engines.wrappers.spacy_pipeline:Spacy",
     "tokens": "spanbench.engines.segmentation:Tokens",
     "union": "spanbench.engines.combiners.voting:Union",
 }
