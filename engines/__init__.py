@@ -10,6 +10,7 @@ _ENGINES = {
     "crf": "spanbench.engines.taggers.crf:Crf",
     "crf-tagger": "spanbench.engines.taggers.crf:CrfTagger",
     "dictionary": "spanbench.engines.taggers.dictionary:Dictionary",
+    "http": "spanbench.engines.wrappers.service:Service",
     "normalizer": "spanbench.engines.normalization.normalizer:Normalizer",
     "overlap": "spanbench.engines.combiners.voting:Overlap",
     "precomputed": "spanbench.engines.wrappers.precomputed:Precomputed",
