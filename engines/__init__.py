@@ -19,6 +19,7 @@ _ENGINES = {
     "sentences": "spanbench.engines.segmentation:Sentences",
     "spacy": "spanbench.engines.wrappers.spacy_pipeline:Spacy",
     "tokens": "spanbench.engines.segmentation:Tokens",
+    "transformers": "spanbench.engines.wrappers.token_classifier:TokenClassifier",
     "union": "spanbench.engines.combiners.voting:Union",
 }
 
