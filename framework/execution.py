@@ -3,16 +3,25 @@
 import math
 import operator
 import traceback
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 
+from spanbench.framework.components import Engine
 from spanbench.framework.errors import EngineError, SpanbenchError
 from spanbench.framework.foreign import merge_foreign
 from spanbench.framework.labels import FILTERED
 from spanbench.framework.model import UNLABELED, Document, Layer, Mention
 from spanbench.framework.notes import Notes
 from spanbench.framework.steps import Aggregate, Step, in_dependency_order
+
+Watcher = Callable[[int | None], None]
+"""Is told at each step of the work which document it is for: its index, or None where that cannot be known."""
+
+# An engine that gives more mentions than this for one document is taken to be in an endless loop.
+_MENTIONS_IN_ANY_TEXT = 100_000
+_MENTIONS_A_CHARACTER = 10
 
 
 def annotate(step: Step, documents: Sequence[Document], notes: Notes) -> list[Layer]:
@@ -29,11 +38,14 @@ def finish_layer(step: Step, layer: Layer, notes: Notes) -> Layer:
     return layer._replace(mentions=step.labels.apply(layer.mentions, notes.about(step.name)))
 
 
-def run_engine(step: Step, documents: Sequence[Document], within: str = "") -> list[Layer]:
+def run_engine(
+    step: Step, documents: Sequence[Document], within: str = "", *, watch: Watcher = lambda index: None
+) -> list[Layer]:
     """The engine's own output for each document. `within` is the path of the enclosing aggregates."""
-    views = [_view(document, step) for document in documents]
+    watch(None)
+    views = [engine_view(document, step) for document in documents]
     if isinstance(step.engine, Aggregate):
-        return _run_aggregate(step, step.engine, views, within)
+        return _run_aggregate(step, step.engine, views, within, watch)
     who = f"engine '{within}{step.name}'"
     with blame(who):
         types = step.engine.type_system()
@@ -42,23 +54,35 @@ def run_engine(step: Step, documents: Sequence[Document], within: str = "") -> l
 
         for view in views:
             declare_types(view, types)
-    batch = f"{who}, on the batch that starts with document '{views[0].id}'," if views else who
+    batch = describe_work(who, views)
+    # An engine that takes a whole batch may be at work on any of it when it is asked for one answer.
+    one_by_one = type(step.engine).annotate_batch is Engine.annotate_batch
     with blame(batch):
         answers = iter(step.engine.annotate_batch(views))
     layers = []
-    for view in views:
+    for index, view in enumerate(views):
+        watch(index if one_by_one else None)
         with blame(f"{who}, on document '{view.id}',"):
             answer = next(answers, None)
             if answer is None:
                 raise EngineError("it gave no answer", hint="Yield mentions or return a list, even an empty one.")
             layers.append(_collect(answer, view, step.name, within))
+    watch(None)
     with blame(batch):
         if next(answers, None) is not None:
             raise EngineError("it gave more answers than there are documents")
     return layers
 
 
-def _view(document: Document, step: Step) -> Document:
+def describe_work(who: str, documents: Sequence[Document]) -> str:
+    """The subject of a sentence about a failure."""
+    if not documents:
+        return who
+    return f"{who}, on {'the batch that starts with ' if len(documents) > 1 else ''}document '{documents[0].id}',"
+
+
+def engine_view(document: Document, step: Step) -> Document:
+    """All that the step's engine may see of a document."""
     view = document.view(step.inputs)
     if view.foreign is not None:
         view.foreign = view.foreign.without_gold()
@@ -66,7 +90,11 @@ def _view(document: Document, step: Step) -> Document:
 
 
 def _collect(answer: Iterable[Mention], view: Document, name: str, within: str) -> Layer:
-    mentions = list(answer)
+    limit = _MENTIONS_IN_ANY_TEXT + _MENTIONS_A_CHARACTER * len(view.text)
+    mentions = list(islice(answer, limit + 1))
+    if len(mentions) > limit:
+        message = f"it gave more than {limit:,} mentions for a text of {len(view.text):,} characters"
+        raise EngineError(message, hint="Look for an endless loop.")
     foreign = None
     if view._cas is not None:
         from spanbench.framework.cas import harvest
@@ -80,13 +108,15 @@ def _collect(answer: Iterable[Mention], view: Document, name: str, within: str) 
     return Layer(tuple(checked), foreign=foreign, notes=tuple(view._notes))
 
 
-def _run_aggregate(step: Step, engine: Aggregate, views: Sequence[Document], within: str) -> list[Layer]:
+def _run_aggregate(
+    step: Step, engine: Aggregate, views: Sequence[Document], within: str, watch: Watcher
+) -> list[Layer]:
     with blame(f"engine '{within}{step.name}'"):
         members = engine.steps(step.inputs)
         ordered = in_dependency_order(members, step.inputs)
         output = members[-1].name
     for member in ordered:
-        layers = run_engine(member, views, f"{within}{step.name}/")
+        layers = run_engine(member, views, f"{within}{step.name}/", watch=watch)
         for view, layer in zip(views, layers, strict=True):
             view.add_layer(member.name, _inner_layer(member, layer))
     results = []

@@ -88,8 +88,12 @@ class Results:
     document_counts: list[DocumentCounts] = field(default_factory=list, repr=False)
     # Further top-level keys of the JSON output, such as "comparisons".
     sections: dict[str, Any] = field(default_factory=dict, repr=False)
+    # The rows of sweep.tsv, ready for `pandas.DataFrame`.
+    sweep_rows: list[dict[str, Any]] = field(default_factory=list, repr=False)
     # The run folder, if one was written.
     folder: Path | None = None
+    # How the layers came about, as in the manifest: what was cached, tagged or left unanswered.
+    tagging: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
 
     def get(
         self,

@@ -1,17 +1,20 @@
 """Streams each corpus through the engines and into the consumers."""
 
 import copy
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from spanbench.framework.components import Context
 from spanbench.framework.corpus import OpenCorpus
-from spanbench.framework.execution import annotate, blame
+from spanbench.framework.execution import blame
 from spanbench.framework.model import Document
 from spanbench.framework.notes import Notes
 from spanbench.framework.pipeline import Pipeline
 from spanbench.framework.results import Results
-from spanbench.framework.steps import Step
+
+if TYPE_CHECKING:
+    from spanbench.framework.tagging import Tagging
 
 Progress = Callable[[str, int, int], None]
 """Is told the name of a task, how much of it is done, and how much there is."""
@@ -26,12 +29,26 @@ def open_corpora(pipeline: Pipeline, notes: Notes, *, keep: bool = False) -> lis
     return [OpenCorpus(corpus, notes, keep=keep, replaced=layers) for corpus in pipeline.corpora]
 
 
-def run_pipeline(pipeline: Pipeline, folder: Path, *, keep: bool = False, progress: Progress | None = None) -> Results:
-    """Run everything. Consumers write below `folder`. `keep` reads each corpus once, into memory."""
+def run_pipeline(
+    pipeline: Pipeline,
+    folder: Path,
+    *,
+    keep: bool = False,
+    progress: Progress | None = None,
+    tagging: "Tagging | None" = None,
+) -> Results:
+    """Run everything. Consumers write below `folder`. `keep` reads each corpus once, into memory.
+
+    Without `tagging`, the engines run in this process, with no cache.
+    """
+    if tagging is None and pipeline.steps:
+        from spanbench.framework.tagging import Tagging
+
+        tagging = Tagging(pipeline)
     notes, results = Notes(), Results()
     for corpus in open_corpora(pipeline, notes, keep=keep):
         corpus_notes = notes.about(corpus.name) if len(pipeline.corpora) > 1 else notes
-        documents = annotate_all(corpus, pipeline.steps, corpus_notes)
+        documents = tagging.annotate(batches(corpus), corpus_notes) if tagging else iter(corpus)
         consumers = [
             (
                 copy.deepcopy(sink.consumer),
@@ -64,15 +81,6 @@ def run_pipeline(pipeline: Pipeline, folder: Path, *, keep: bool = False, progre
                 consumer.end(context)
     results.notes = [*notes, *results.notes]
     return results
-
-
-def annotate_all(documents: Iterable[Document], steps: Sequence[Step], notes: Notes) -> Iterator[Document]:
-    """Add the layer of each step to each document."""
-    for batch in batches(documents):
-        for step in steps:
-            for document, layer in zip(batch, annotate(step, batch, notes), strict=True):
-                document.add_layer(step.name, layer)
-        yield from batch
 
 
 def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:

@@ -16,6 +16,7 @@ from spanbench.framework.pipeline import Pipeline
 from spanbench.framework.results import Results
 from spanbench.framework.run_folder import staged_run_folder, write_results
 from spanbench.framework.runner import Progress, open_corpora, run_pipeline
+from spanbench.framework.tagging import Tagging
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,15 +50,32 @@ def run(
     *,
     out: PathLike | None = None,
     plugins: Iterable[PathLike] = (),
+    jobs: int = 1,
+    scheduler: str | None = None,
+    cache: bool = True,
     progress: Progress | None = None,
 ) -> Results:
-    """Run a YAML file or a shipped config. The run folder is `out`; without it, no file is kept."""
+    """Run a YAML file or a shipped config. The run folder is `out`; without it, no file is kept.
+
+    The engines run in `jobs` worker processes, or on the Dask cluster at `scheduler`. With `jobs=0` they run in
+    this process, where a debugger can reach them, with no time limit and no cache.
+    """
     pipeline = _load(config, plugins)
+    tagging = Tagging(pipeline, jobs=jobs, cache=cache, scheduler=scheduler)
+
+    def run_in(folder: Path) -> Results:
+        with tagging:
+            results = run_pipeline(pipeline, folder, progress=progress, tagging=tagging)
+        results.tagging = tagging.report()
+        return results
+
     if out is None:
         with TemporaryDirectory(prefix="spanbench-") as folder:
-            return run_pipeline(pipeline, Path(folder), progress=progress)
-    with staged_run_folder(Path(out), make_manifest(pipeline)) as staging:
-        results = run_pipeline(pipeline, staging, progress=progress)
+            return run_in(Path(folder))
+    manifest = make_manifest(pipeline)
+    with staged_run_folder(Path(out), manifest) as staging:
+        results = run_in(staging)
+        manifest["tagging"] = results.tagging
         write_results(staging, results, pipeline.resolved)
     results.folder = Path(out)
     return results
@@ -65,7 +83,7 @@ def run(
 
 def demo(*, out: PathLike | None = None) -> Results:
     """Run the whole job on the embedded sample, offline."""
-    return run(shipped_configs()["demo"], out=out)
+    return run(shipped_configs()["demo"], out=out, jobs=0)
 
 
 def _load(config: PathLike, plugins: Iterable[PathLike]) -> Pipeline:

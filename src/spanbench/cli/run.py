@@ -1,21 +1,73 @@
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
+from typing import Any
 
 import click
 
 import spanbench
 from spanbench.cli.options import PATH, json_option, plugin_option
-from spanbench.cli.output import print_results, progress_bar
+from spanbench.cli.output import print_results, printable, progress_bar
 
 
 @click.command("run")
 @click.argument("config")
 @click.option("--out", type=PATH, metavar="DIR", help="The run folder. Default: a new one under runs/.")
+@click.option(
+    "--jobs",
+    type=click.IntRange(min=0),
+    default=1,
+    metavar="N",
+    help="Worker processes. Default: 1. With 0, engines run in this process, for debugging.",
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Run the engines on this Dask cluster.")
+@click.option("--no-cache", is_flag=True, help="Neither read nor write cached layers.")
 @plugin_option
 @json_option
-def command(config: str, out: Path | None, plugins: tuple[Path, ...], as_json: bool) -> None:
+def command(config: str, out: Path | None, no_cache: bool, as_json: bool, **options: Any) -> None:
     """Run a YAML pipeline or a shipped config."""
     from spanbench.framework.run_folder import unused_folder
 
-    with progress_bar() as progress:
-        results = spanbench.run(config, out=out or unused_folder(Path(config).stem), plugins=plugins, progress=progress)
+    # Stdout is for results, whatever a plugin prints.
+    with _stopped_by_signals(), redirect_stdout(sys.stderr), progress_bar() as progress:
+        out = out or unused_folder(Path(config).stem)
+        results = spanbench.run(config, out=out, cache=not no_cache, progress=progress, **options)
+    _print_tagging(results.tagging)
     print_results(results, as_json=as_json)
+
+
+def _print_tagging(report: dict[str, Any]) -> None:
+    engines = report["engines"].values()
+    for message in (*(f"skipped: {error}" for engine in engines for error in engine["errors"]), *report["remarks"]):
+        click.echo("\n".join(map(printable, message.splitlines())), err=True)
+    counts = {kind: sum(engine[kind] for engine in engines) for kind in ("tagged", "cached", "unanswered")}
+    if any(counts.values()):
+        click.echo(f"Layers: {', '.join(f'{n:,} {kind}' for kind, n in counts.items() if n)}.", err=True)
+
+
+@contextmanager
+def _stopped_by_signals() -> Iterator[None]:
+    """Treat a request to end as Ctrl-C, so that the run cleans up; then exit as a shell would."""
+    received = [int(signal.SIGINT)]
+
+    def interrupt(number: int, frame: object) -> None:
+        received.append(number)
+        raise KeyboardInterrupt
+
+    wanted = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
+    may_handle = threading.current_thread() is threading.main_thread()
+    # One that is ignored, as under nohup, stays so.
+    handled = [number for number in wanted if may_handle and signal.getsignal(number) == signal.SIG_DFL]
+    for number in handled:
+        signal.signal(number, interrupt)
+    try:
+        yield
+    except KeyboardInterrupt:
+        click.echo("Stopped. No run folder was written; what was cached stays.", err=True)
+        sys.exit(128 + received[-1])
+    finally:
+        for number in handled:
+            signal.signal(number, signal.SIG_DFL)

@@ -1,0 +1,26 @@
+import click
+
+from spanbench.cli.output import print_table, printable
+
+
+@click.command("cache")
+@click.argument("action", type=click.Choice(["show", "clear"], case_sensitive=False), default="show")
+def command(action: str) -> None:
+    """Show the cached layers, or clear them. Downloaded data and trained models stay."""
+    from spanbench.framework.layer_cache import LayerCache
+
+    cache = LayerCache()
+    size, folder = _megabytes(cache.size()), printable(str(cache.folder))
+    if action == "clear":
+        cache.clear()
+        click.echo(f"Cleared {size} from {folder}")
+    elif holdings := cache.holdings():
+        rows = [(holding.engine, f"{holding.layers:,}", _megabytes(holding.size)) for holding in holdings]
+        print_table(["engine", "layers", "size"], rows, text_columns=1)
+        click.echo(f"\n{size} on disk, in {folder}")
+    else:
+        click.echo(f"No layers are cached in {folder}")
+
+
+def _megabytes(size: int) -> str:
+    return f"{size / 1e6:,.2f} MB"
