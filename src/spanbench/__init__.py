@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from spanbench.api.running import demo as demo
     from spanbench.api.running import plan as plan
     from spanbench.api.running import run as run
+    from spanbench.api.scoring import compare as compare
     from spanbench.api.scoring import score as score
     from spanbench.api.training import train as train
     from spanbench.framework.cas import new_cas as new_cas
@@ -44,7 +45,7 @@ _NAMES_BY_MODULE = {
     "api.memory": ["score_spans", "score_tags"],
     "api.reading": ["read"],
     "api.running": ["demo", "plan", "run"],
-    "api.scoring": ["score"],
+    "api.scoring": ["compare", "score"],
     "api.training": ["train"],
     "framework.cas": ["new_cas"],
     "framework.components": ["CasConsumer", "CasEngine", "Consumer", "Context", "Engine", "Reader"],
