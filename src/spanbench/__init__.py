@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from spanbench.framework.model import Document as Document
     from spanbench.framework.model import Mention as Mention
     from spanbench.framework.notes import Notes as Notes
+    from spanbench.framework.results import Comparison as Comparison
     from spanbench.framework.results import Results as Results
     from spanbench.framework.results import Score as Score
     from spanbench.framework.steps import Aggregate as Aggregate
@@ -55,7 +56,7 @@ _NAMES_BY_MODULE = {
     "framework.hooks": ["hookimpl"],
     "framework.model": ["Document", "Mention"],
     "framework.notes": ["Notes"],
-    "framework.results": ["Results", "Score"],
+    "framework.results": ["Comparison", "Results", "Score"],
     "framework.steps": ["Aggregate", "Step"],
 }
 _MODULES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
