@@ -8,17 +8,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from spanbench.engines.wrappers import program_input, standoff
+from spanbench.engines.wrappers import program_input, program_output, standoff
 from spanbench.engines.wrappers.answers import Offsets, accept_answers, engine_at_fault
 from spanbench.engines.wrappers.arguments import config_folder, find_program, named_paths, resolved_argument
-from spanbench.engines.wrappers.pieces import DocumentNotes, Piece, lines_of, moved, place, whole
-from spanbench.engines.wrappers.process import MEGABYTE, Finished, run_program, tail
+from spanbench.engines.wrappers.pieces import DocumentNotes, Piece, lines_of, place, whole
+from spanbench.engines.wrappers.process import MEGABYTE, run_program, tail
 from spanbench.framework.components import Engine, Reader
 from spanbench.framework.errors import ConfigError, EngineError
-from spanbench.framework.files import checked_encoding, files_in
+from spanbench.framework.files import checked_encoding
 from spanbench.framework.formats import reader_for
 from spanbench.framework.locations import Written
-from spanbench.framework.model import GOLD, Document, Mention
+from spanbench.framework.model import Document, Mention
+from spanbench.framework.notes import Notes
 from spanbench.framework.reading import read_records
 from spanbench.framework.record import Record
 from spanbench.framework.registry import Registry
@@ -189,7 +190,7 @@ class Command(Engine):
                 hint = "If it reads a file and not stdin, put {input} among its arguments."
                 raise EngineError("it ended without reading all of its input", hint=hint)
             with engine_at_fault():
-                self._read_output(pieces, places, finished, scratch)
+                self._read_output(pieces, places, finished.stdout)
         except EngineError as error:
             error.message += tail(finished.stderr)
             raise
@@ -204,19 +205,18 @@ class Command(Engine):
             lines = (program_input.as_jsonl if self.input == "jsonl" else program_input.as_pubtator)(pieces)
         places["input"].write_bytes("".join(lines).encode(self.encoding))
 
-    def _read_output(self, pieces: list[Piece], places: dict[str, Path], finished: Finished, scratch: Path) -> None:
+    def _read_output(self, pieces: list[Piece], places: dict[str, Path], stdout: bytes) -> None:
         notes = DocumentNotes(pieces[0].document)
         if self.output == "xmi":
-            records = list(read_records(self._xmi_reader(pieces, places), notes, predictions=True))
-        elif self.output in _OWN_OUTPUTS:
-            records = self._standoff(self._output_lines(places, finished), pieces)
-        elif any(map(str.strip, lines := self._output_lines(places, finished))):
-            (scratch / "answer").write_text("\n".join(lines) + "\n", encoding="utf-8")
-            records = list(read_records(self._reader(scratch / "answer", {}), notes, predictions=True))
+            defaults = program_output.xmi_options(pieces, places, given_types=self.typesystem is not None)
+            records = list(read_records(self._reader(places["output_folder"], defaults), notes, predictions=True))
         else:
-            raise EngineError("its output is empty", hint="If it writes a file, put {output} among its arguments.")
+            written = next((name for name in ("output", "output_folder") if name in self._placeholders), None)
+            outputs = program_output.written_files(written, places[written], stdout) if written else [stdout]
+            lines = program_output.result_lines(outputs, self.encoding, self.skip)
+            records = self._records(lines, pieces, places["output_folder"].with_name("answer"), notes)
         if self.output in _TAGGED_OUTPUTS:
-            place(pieces, *_in_a_row(records))
+            place(pieces, *program_output.in_a_row(records))
             return
         accept_answers(
             standoff.pair(pieces, records),
@@ -226,47 +226,22 @@ class Command(Engine):
             inclusive_end=self.inclusive_end,
         )
 
-    def _output_lines(self, places: dict[str, Path], finished: Finished) -> list[str]:
-        outputs = [finished.stdout]
-        if self._placeholders & {"output", "output_folder"}:
-            place_ = "output" if "output" in self._placeholders else "output_folder"
-            if not places[place_].exists() or not (written := files_in(places[place_])):
-                raise EngineError(f"it wrote no file for {{{place_}}}{tail(finished.stdout, 'stdout')}")
-            outputs = [file.path.read_bytes() for file in written]
-        try:
-            texts = [output.decode(self.encoding).removeprefix("\ufeff") for output in outputs]
-        except UnicodeError as error:
-            raise EngineError(f"its output cannot be decoded: {error}", hint="Name its `encoding`.") from None
-        lines = [line.rstrip("\r") for text in texts if text for line in text.removesuffix("\n").split("\n")]
-        return [line for line in lines if not any(re.match(chatter, line) for chatter in self.skip)]
-
-    def _standoff(self, lines: list[str], pieces: list[Piece]) -> list[Record]:
+    def _records(self, lines: list[str], pieces: list[Piece], file: Path, notes: Notes) -> list[Record]:
         if self.output == "lingpipe":
             return list(standoff.chunkings(lines))
         if self.pattern:
             return standoff.by_pattern(lines, re.compile(self.pattern), len(pieces))
-        return standoff.by_columns(lines, self._fields, len(pieces))
-
-    def _xmi_reader(self, pieces: list[Piece], places: dict[str, Path]) -> Reader:
-        folder = places["output_folder"]
-        if not any(folder.glob("*.xmi")):
-            raise EngineError("it wrote no .xmi file to {output_folder}", hint="Give each the name of its input file.")
-        defaults: dict[str, Any] = {"layer": GOLD} if pieces[0].document.layers else {}
-        if self.typesystem and not any(folder.glob("*.xml")):
-            defaults["typesystem"] = places["input_folder"] / program_input.TYPE_SYSTEM
-        return self._reader(folder, defaults)
+        if self.output == "standoff":
+            return standoff.by_columns(lines, self._fields, len(pieces))
+        output = "\n".join(lines)
+        if not output.strip():
+            raise EngineError("its output is empty", hint="If it writes a file, put {output} among its arguments.")
+        file.write_text(output + "\n", encoding="utf-8")
+        defaults = {}
+        if self.output == "inline":
+            # This reader's notes are about the text around the tags, all of which the alignment checks.
+            defaults, notes = program_output.inline_options(output, pieces), Notes()
+        return list(read_records(self._reader(file, defaults), notes, predictions=True))
 
     def _reader(self, path: Path, defaults: dict[str, Any]) -> Reader:
         return reader_for(path, self.registry, format=self.output, options=defaults | self.options)
-
-
-def _in_a_row(records: Iterable[Record]) -> tuple[str, list[Mention]]:
-    """The records as one text: a program need not break sentences and documents where its input did."""
-    texts: list[str] = []
-    mentions: list[Mention] = []
-    offset = 0
-    for record in records:
-        mentions += [moved(mention, offset) for mention in record.mentions]
-        texts.append(record.text or "")
-        offset += len(texts[-1]) + 1
-    return "\n".join(texts), mentions

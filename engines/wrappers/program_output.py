@@ -1,0 +1,63 @@
+"""Prepares what a program wrote for the reader of its format."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from spanbench.engines.wrappers.pieces import Piece, moved
+from spanbench.engines.wrappers.process import tail
+from spanbench.engines.wrappers.program_input import TYPE_SYSTEM
+from spanbench.framework.errors import EngineError
+from spanbench.framework.files import files_in
+from spanbench.framework.model import GOLD, Mention
+from spanbench.framework.record import Record
+
+_TAG = re.compile(r"<(?:/|START:)([^\s<>]+)\s*>")
+
+
+def written_files(placeholder: str, path: Path, stdout: bytes) -> list[bytes]:
+    files = files_in(path) if path.exists() else []
+    if not files:
+        raise EngineError(f"it wrote no file for {{{placeholder}}}{tail(stdout, 'stdout')}")
+    return [file.path.read_bytes() for file in files]
+
+
+def result_lines(outputs: Iterable[bytes], encoding: str, skip: Sequence[str]) -> list[str]:
+    """The lines, without their ends, and without those whose start matches a pattern in `skip`."""
+    try:
+        texts = [output.decode(encoding).removeprefix("\ufeff") for output in outputs]
+    except UnicodeError as error:
+        raise EngineError(f"its output cannot be decoded: {error}", hint="Name its `encoding`.") from None
+    lines = (line.rstrip("\r") for text in texts if text for line in text.removesuffix("\n").split("\n"))
+    chatter = [re.compile(pattern) for pattern in skip]
+    return [line for line in lines if not any(pattern.match(line) for pattern in chatter)]
+
+
+def inline_options(output: str, pieces: Sequence[Piece]) -> dict[str, Any]:
+    """Mentions are the tags that the program added. An <i> that was in the text stays text."""
+    added = Counter(_TAG.findall(output)) - Counter(name for piece in pieces for name in _TAG.findall(piece.text))
+    # With an empty list, the reader would take every element for a mention.
+    return {"tags": list(added) or ["spanbench-none"], "other_tags": "keep", "unescape": False}
+
+
+def xmi_options(pieces: Sequence[Piece], places: Mapping[str, Path], *, given_types: bool) -> dict[str, Any]:
+    if not any(places["output_folder"].glob("*.xmi")):
+        raise EngineError("it wrote no .xmi file to {output_folder}", hint="Give each the name of its input file.")
+    options: dict[str, Any] = {"layer": GOLD} if pieces[0].document.layers else {}
+    if given_types and not any(places["output_folder"].glob("*.xml")):
+        options["typesystem"] = places["input_folder"] / TYPE_SYSTEM
+    return options
+
+
+def in_a_row(records: Iterable[Record]) -> tuple[str, list[Mention]]:
+    """The records as one text: a program need not break sentences and documents where its input did."""
+    texts: list[str] = []
+    mentions: list[Mention] = []
+    offset = 0
+    for record in records:
+        mentions += [moved(mention, offset) for mention in record.mentions]
+        texts.append(record.text or "")
+        offset += len(texts[-1]) + 1
+    return "\n".join(texts), mentions
