@@ -41,8 +41,8 @@ class Score:
     """One system on one corpus under one matcher: for one label, or for all (`label` is None).
 
     The total is the micro average, and also carries the macro average: the plain mean over the labels
-    that the gold or this system uses. `unanswered` counts the documents for which the system gave
-    nothing. Two scores are comparable when their signatures are equal.
+    that the gold or this system uses. Its `_low` and `_high` are 95% bootstrap intervals, where those were
+    asked for. `unanswered` counts the documents for which the system gave nothing. Two scores are comparable when their signatures are equal.
     """
 
     corpus: str
@@ -55,6 +55,12 @@ class Score:
     precision: float
     recall: float
     f1: float
+    precision_low: float | None = None
+    precision_high: float | None = None
+    recall_low: float | None = None
+    recall_high: float | None = None
+    f1_low: float | None = None
+    f1_high: float | None = None
     macro_precision: float | None = None
     macro_recall: float | None = None
     macro_f1: float | None = None
@@ -64,12 +70,39 @@ class Score:
     signature: str
 
 
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """The F1 of system `a` minus that of `b`, with its 95% interval from a paired bootstrap.
+
+    `p_value` is two-sided, and corrected by Holm's method for all pairs under this matcher.
+    """
+
+    corpus: str
+    consumer: str
+    a: str
+    b: str
+    matcher: str
+    delta_f1: float
+    ci_low: float | None
+    ci_high: float | None
+    p_value: float
+    p_uncorrected: float
+    test: str
+    # What was resampled, and how many of them there are.
+    unit: str
+    units: int
+    resamples: int
+    seed: int
+
+
 @dataclass(kw_only=True)
 class DocumentCounts:
     """One consumer's counts on one corpus, by document. They add up to its totals."""
 
     corpus: str
     consumer: str
+    # "sentence" where a corpus of one document was cut up, to have something to resample.
+    unit: str = "document"
     documents: list[str] = field(default_factory=list)
     # For each (system, matcher): tp, fp and fn of the first document, then of the second, and so on.
     counts: "dict[tuple[str, str], array[int]]" = field(default_factory=dict)
@@ -84,9 +117,10 @@ class Results:
     """What a run or a scoring gives."""
 
     scores: list[Score] = field(default_factory=list)
+    comparisons: list[Comparison] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     document_counts: list[DocumentCounts] = field(default_factory=list, repr=False)
-    # Further top-level keys of the JSON output, such as "comparisons".
+    # Further top-level keys of the JSON output, such as "ranks".
     sections: dict[str, Any] = field(default_factory=dict, repr=False)
     # The rows of sweep.tsv, ready for `pandas.DataFrame`.
     sweep_rows: list[dict[str, Any]] = field(default_factory=list, repr=False)
@@ -124,5 +158,8 @@ class Results:
         return [asdict(score) for score in self.scores]
 
     def to_json(self) -> str:
-        content = {"schema": RESULTS_SCHEMA, "scores": self.records(), **self.sections, "notes": self.notes}
+        content: dict[str, Any] = {"schema": RESULTS_SCHEMA, "scores": self.records()}
+        if self.comparisons:
+            content["comparisons"] = [asdict(comparison) for comparison in self.comparisons]
+        content |= self.sections | {"notes": self.notes}
         return json.dumps(content, indent=1, allow_nan=False) + "\n"

@@ -12,7 +12,7 @@ from spanbench.framework.components import Context, Matcher
 from spanbench.framework.errors import CorpusError
 from spanbench.framework.model import ALTERNATIVES, GOLD, Document, Layer, Mention
 from spanbench.framework.notes import Notes
-from spanbench.framework.results import Counts, DocumentCounts
+from spanbench.framework.results import Counts, DocumentCounts, Score
 
 # Raised when a rule of counting changes, so that old and new scores do not look comparable.
 RULES_VERSION = 1
@@ -92,7 +92,12 @@ class Evaluation:
         else:
             self._add_mentions(document, layers)
 
-    def finish(self) -> None:
+    def document_counts(self) -> DocumentCounts:
+        counts = {key: tally.by_document for key, tally in self._tallies.items()}
+        context = self._context
+        return DocumentCounts(corpus=context.corpus, consumer=context.name, documents=self._documents, counts=counts)
+
+    def finish(self) -> list[Score]:
         context, rules = self._context, self._rules
         if not self._has_gold:
             hint = "Score an annotated corpus, or use only consumers that write files."
@@ -108,8 +113,9 @@ class Evaluation:
             )
         for layer in context.layers:
             note_mismatch(gold, self._vocabularies[layer], self._notes[layer])
+        scores = []
         for (layer, matcher), tally in self._tallies.items():
-            context.results.scores += tally.scores(
+            scores += tally.scores(
                 per_label=rules.selection.level != "document" and not rules.selection.labels.ignore,
                 corpus=context.corpus,
                 system=layer,
@@ -119,10 +125,7 @@ class Evaluation:
                 consumer=context.name,
                 signature=rules.signature(matcher),
             )
-        counts = {key: tally.by_document for key, tally in self._tallies.items()}
-        context.results.document_counts.append(
-            DocumentCounts(corpus=context.corpus, consumer=context.name, documents=self._documents, counts=counts)
-        )
+        return scores
 
     def _add_identifiers(self, layers: Mapping[str, Layer]) -> None:
         ids = {name: self._rules.selection.identifiers(layer, self._notes[name]) for name, layer in layers.items()}

@@ -43,16 +43,47 @@ class ScoreOptions(ReadOptions, MatchOptions, total=False):
     skip_unknown_documents: bool
 
 
-def score(gold: PathLike, *predictions: PathLike, **options: Unpack[ScoreOptions]) -> Results:
+class ResamplingOptions(ScoreOptions, total=False):
+    resamples: int
+    seed: int
+
+
+def score(
+    gold: PathLike, *predictions: PathLike, intervals: bool = False, **options: Unpack[ResamplingOptions]
+) -> Results:
     """Score each of `predictions` against `gold`, in any mix of formats.
 
     With no predictions, `gold` is a conlleval file, whose last two columns are gold and predicted.
     """
-    check_options(options, ScoreOptions)
-    return run_pipeline(stored_pipeline(gold, predictions, options), Path(), keep=True)
+    check_options(options, ResamplingOptions)
+    statistics = _resampling(options) if intervals else {}
+    return _run(stored_pipeline(gold, predictions, options, statistics))
 
 
-def stored_pipeline(gold: PathLike, predictions: Sequence[PathLike], options: ScoreOptions) -> Pipeline:
+def compare(
+    gold: PathLike,
+    *predictions: PathLike,
+    test: Literal["randomization", "bootstrap"] = "randomization",
+    **options: Unpack[ResamplingOptions],
+) -> Results:
+    """Score two or more systems, with intervals, and test each pair. The answers are in `comparisons`."""
+    check_options(options, ResamplingOptions)
+    if len(predictions) < 2:
+        raise ConfigError("there is nothing to compare", hint="Give the gold and two or more predictions.")
+    return _run(stored_pipeline(gold, predictions, options, {**_resampling(options), "test": test}))
+
+
+def _resampling(options: ResamplingOptions) -> dict[str, Any]:
+    return {"resamples": options.get("resamples", 10_000), "seed": options.get("seed", 0)}
+
+
+def _run(pipeline: Pipeline) -> Results:
+    return run_pipeline(pipeline, Path(), keep=True)
+
+
+def stored_pipeline(
+    gold: PathLike, predictions: Sequence[PathLike], options: ScoreOptions, statistics: Mapping[str, Any] | None = None
+) -> Pipeline:
     """The pipeline of `score`: one corpus with stored layers, no engine, and the consumer `spans`."""
     registry = make_registry(options.get("plugins", ()))
     gold_path, paths = Path(gold), [Path(path) for path in predictions]
@@ -78,17 +109,20 @@ def stored_pipeline(gold: PathLike, predictions: Sequence[PathLike], options: Sc
         name=name,
         registry=registry,
         corpora=[Corpus(name, reader, stored=tuple(stored))],
-        sinks=[scoring_sink(names, options, registry)],
+        sinks=[scoring_sink(names, options, registry, statistics)],
     )
 
 
-def scoring_sink(layers: Sequence[str], options: MatchOptions, registry: Registry) -> Sink:
+def scoring_sink(
+    layers: Sequence[str], options: MatchOptions, registry: Registry, statistics: Mapping[str, Any] | None = None
+) -> Sink:
+    """`statistics` are further parameters of `spans`; without them nothing is resampled."""
     given: dict[str, Any] = {
         key: value for key, value in options.items() if key in MatchOptions.__annotations__ and value is not None
     }
     if isinstance(given.get("match"), str):
         given["match"] = [name.strip() for name in given["match"].split(",") if name.strip()]
-    consumer = build(Spans, Node.of(given), "scoring")
+    consumer = build(Spans, Node.of(given | dict(statistics or {"resamples": 0})), "scoring")
     consumer.check(layers, registry)
     return Sink("spans", consumer, tuple(layers))
 

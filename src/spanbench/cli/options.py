@@ -47,6 +47,10 @@ plugin_option = click.option(
     "--plugin", "plugins", multiple=True, type=PATH, metavar="FILE.py", help="A file of components. Repeatable."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+resampling_options = combined(
+    click.option("--resamples", type=int, default=10_000, metavar="N", help="For intervals and tests. Default: 10000."),
+    click.option("--seed", type=int, default=0, metavar="N", help="Of the resampling. Default: 0."),
+)
 
 # The keys of spanbench.api.reading.ReadOptions.
 read_options = combined(

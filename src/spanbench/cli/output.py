@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from spanbench.framework.results import Results, Score
+    from spanbench.framework.results import Comparison, Results, Score
 
 
 def printable(text: str) -> str:
@@ -42,6 +42,8 @@ def print_results(results: "Results", *, as_json: bool = False, per_label: bool 
             if number:
                 click.echo()
             _print_scores(list(scores), per_label)
+        for _, comparisons in groupby(results.comparisons, key=lambda c: (c.corpus, c.consumer)):
+            _print_comparisons(list(comparisons))
     print_notes(results.notes)
     if results.folder:
         click.echo(f"The run is in {results.folder}", err=True)
@@ -56,6 +58,8 @@ def _print_scores(scores: "list[Score]", per_label: bool) -> None:
     text_columns = len(columns)
     columns |= {"precision": lambda s: f"{s.precision:.4f}", "recall": lambda s: f"{s.recall:.4f}"}
     columns["F1"] = lambda s: f"{s.f1:.4f}"
+    if any(score.f1_low is not None for score in totals):
+        columns["95% interval"] = lambda s: "" if s.f1_low is None else f"{s.f1_low:.3f}-{s.f1_high:.3f}"
     if several_labels:
         columns["macro F1"] = lambda s: "" if s.macro_f1 is None else f"{s.macro_f1:.4f}"
     columns |= {"tp": lambda s: s.tp, "fp": lambda s: s.fp, "fn": lambda s: s.fn}
@@ -66,6 +70,25 @@ def _print_scores(scores: "list[Score]", per_label: bool) -> None:
     click.echo(printable(f"{first.corpus}, {first.consumer} [{settings}]"))
     rows = ([cell(score) for cell in columns.values()] for score in (scores if per_label else totals))
     print_table(list(columns), rows, text_columns=text_columns)
+
+
+def _print_comparisons(comparisons: "list[Comparison]") -> None:
+    first = comparisons[0]
+    method = f"{first.test} test over {first.units} {first.unit}s, {first.resamples} resamples, seed {first.seed}"
+    click.echo(printable(f"\n{first.corpus}: {method}; p is Holm-corrected within each matcher"))
+    rows = (
+        (
+            pair.matcher,
+            pair.a,
+            pair.b,
+            "no clear difference" if pair.p_value >= 0.05 else f"{'A' if pair.delta_f1 > 0 else 'B'} is better",
+            f"{pair.delta_f1:+.4f}",
+            "" if pair.ci_low is None else f"{pair.ci_low:+.4f} to {pair.ci_high:+.4f}",
+            f"{pair.p_value:.3g}",
+        )
+        for pair in comparisons
+    )
+    print_table(["matcher", "A", "B", "at p < 0.05", "F1 of A - B", "95% interval", "p"], rows, text_columns=4)
 
 
 @contextmanager

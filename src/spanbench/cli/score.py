@@ -4,7 +4,8 @@ from typing import Any
 import click
 
 import spanbench
-from spanbench.cli.options import PATH, json_option, score_options
+from spanbench.cli.gates import gated
+from spanbench.cli.options import PATH, json_option, resampling_options, score_options
 from spanbench.cli.output import print_results
 
 
@@ -13,10 +14,17 @@ from spanbench.cli.output import print_results
 @click.argument("predictions", metavar="[PRED]...", nargs=-1, type=PATH)
 @score_options
 @click.option("--per-label", is_flag=True, help="Show a row for each label too. JSON always has them.")
+@click.option("--intervals", is_flag=True, help="Add 95% bootstrap intervals.")
+@resampling_options
 @json_option
-def command(gold: Path, predictions: tuple[Path, ...], per_label: bool, as_json: bool, **options: Any) -> None:
+@gated
+def command(
+    gold: Path, predictions: tuple[Path, ...], per_label: bool, as_json: bool, **options: Any
+) -> "spanbench.Results":
     """Score stored predictions against the gold.
 
     With no PRED, GOLD is a conlleval file, whose last two columns are gold and predicted.
     """
-    print_results(spanbench.score(gold, *predictions, **options), as_json=as_json, per_label=per_label)
+    results = spanbench.score(gold, *predictions, **options)
+    print_results(results, as_json=as_json, per_label=per_label)
+    return results

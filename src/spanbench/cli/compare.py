@@ -1,0 +1,25 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+import spanbench
+from spanbench.cli.options import PATH, json_option, resampling_options, score_options
+from spanbench.cli.output import print_results
+
+
+@click.command("compare")
+@click.argument("gold", type=PATH)
+@click.argument("predictions", metavar="PRED_A PRED_B...", nargs=-1, required=True, type=PATH)
+@score_options
+@click.option(
+    "--test",
+    type=click.Choice(["randomization", "bootstrap"], case_sensitive=False),
+    default="randomization",
+    help="Approximate randomization (the default), or the paired bootstrap.",
+)
+@resampling_options
+@json_option
+def command(gold: Path, predictions: tuple[Path, ...], as_json: bool, **options: Any) -> None:
+    """Say whether one system is better than another, and where."""
+    print_results(spanbench.compare(gold, *predictions, **options), as_json=as_json)
