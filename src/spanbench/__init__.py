@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from spanbench.api.catalog import components as components
+    from spanbench.api.converting import convert as convert
     from spanbench.api.data import get_data as get_data
     from spanbench.api.data import list_data as list_data
     from spanbench.api.gates import check_gates as check_gates
@@ -42,6 +43,7 @@ if TYPE_CHECKING:
     from spanbench.framework.steps import Step as Step
 
 _NAMES_BY_MODULE = {
+    "api.converting": ["convert"],
     "api.gates": ["check_gates"],
     "api.data": ["get_data", "list_data"],
     "api.catalog": ["components"],
