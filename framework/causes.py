@@ -1,9 +1,13 @@
 """The usual reasons why offsets do not fit a text, each with its remedy."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from spanbench.framework.units import Converter, Unit, by_width, converter, shifted
+
+RELATIVE_TO_PASSAGE = "the offsets are relative to a passage, line or sentence. Add its offset to each"
+_BREAK = re.compile(r"\n|[.?!]\s+")
 
 
 class Cause(NamedTuple):
@@ -43,15 +47,21 @@ def possible_causes(text: str, passages: Sequence[int], *, stated: bool) -> Iter
     if not stated:
         return
     yield Cause("the end offsets are inclusive. Add 1 to each", shifted(text, 0, 1))
+    if any(passages) and "\n" not in text:
+        gaps = {begin - 1 for begin in passages}
+        yield Cause(
+            "the offsets count two characters between passages, as for a CRLF line end. "
+            "Subtract 1 for each passage before the mention",
+            by_width([1 + (index in gaps) for index in range(len(text))]),
+        )
     yield Cause(
         "the offsets are one too high: they count from 1, or the text lost a byte-order mark. "
         "Subtract 1 from each, or restore the mark",
         shifted(text, -1, -1),
     )
     yield Cause("the offsets count from 1 with an inclusive end. Subtract 1 from each begin", shifted(text, -1, 0))
-    for begin in passages:
-        if begin:
-            yield Cause(
-                "the offsets are relative to a passage. Add the passage's offset to each",
-                shifted(text, begin, begin),
-            )
+
+
+def passage_begins(text: str, passages: Sequence[int]) -> Sequence[int]:
+    """Where offsets may have been counted from. In a format without passages, any line or sentence will do."""
+    return [begin for begin in passages if begin] or [found.end() for found in _BREAK.finditer(text)]

@@ -1,21 +1,26 @@
 """Converts a record's offsets to code points and checks them against the text."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from spanbench.framework.agreement import Agreement, agreement
-from spanbench.framework.causes import possible_causes
+from spanbench.framework.causes import RELATIVE_TO_PASSAGE, passage_begins, possible_causes
 from spanbench.framework.errors import CorpusError, excerpt
 from spanbench.framework.model import Mention
 from spanbench.framework.notes import Notes
 from spanbench.framework.record import Record
-from spanbench.framework.units import Converter, Unit, converter
+from spanbench.framework.units import Converter, Unit, converter, shifted
 
 # Standard corpora hold a few slips. From this share on, the fault is systematic.
-SLIP_SHARE = 0.01
+SLIP_PERCENT = 1
 _LISTED_SLIPS = 20
 # A cause is sought for this many mentions of a document, and in this many documents.
 _DIAGNOSED = 50
+
+
+class OffsetError(CorpusError):
+    """A file can be read, but its offsets do not fit its text."""
 
 
 class _Reading(NamedTuple):
@@ -25,8 +30,8 @@ class _Reading(NamedTuple):
     mentions: list[Mention | None]
     verdicts: list[Agreement]
 
-    def badness(self) -> tuple[int, int, int]:
-        return self.mentions.count(None), self.verdicts.count(Agreement.WRONG), sum(self.verdicts)
+    def badness(self) -> tuple[int, int]:
+        return self.verdicts.count(Agreement.WRONG), sum(self.verdicts)
 
 
 class OffsetCheck:
@@ -51,14 +56,16 @@ class OffsetCheck:
             return self._without_text(record, document)
         reading = _read(record, text, record.units[0])
         if any(reading.verdicts) and not text.isascii():
-            others = (_read(record, text, unit) for unit in record.units[1:])
+            # Another unit must make more mentions agree, and not merely bring a stray span inside the text.
+            others = [_read(record, text, unit) for unit in record.units[1:]]
+            others = [other for other in others if other.mentions.count(None) <= reading.mentions.count(None)]
             reading = min([reading, *others], key=_Reading.badness)
             if reading.unit is not record.units[0]:
                 self._notes.count(f"documents whose offsets count {reading.unit.value}, converted", document)
-        mentions, slips = [], []
+        mentions = []
         for index, (mention, verdict) in enumerate(zip(reading.mentions, reading.verdicts, strict=True)):
             if mention is None:
-                raise _outside(record, index, document, text)
+                raise _outside(record, index, document, text, reading.verdicts)
             mentions.append(mention)
             stated, line = record.stated[index]
             if stated is None:
@@ -73,16 +80,14 @@ class OffsetCheck:
                     self._notes.count(kind, evidence, examples=2)
                 else:
                     self._slip(evidence, record, line)
-                    slips.append(index)
-        self._diagnose(record, text, slips[:_DIAGNOSED])
+        self._diagnose(record, text, reading.verdicts)
         return tuple(mentions)
 
     def finish(self) -> None:
         if self._first_slip is None:
             return
-        cause, explained = next(iter(self._causes.most_common(1)), ("", 0))
-        likely = f"Likely cause: {cause}. " if 2 * explained >= self._diagnosed_slips else ""
-        if self._slips < SLIP_SHARE * self._mentions or self._trust_offsets:
+        likely = _likely(self._causes, self._diagnosed_slips)
+        if 100 * self._slips < SLIP_PERCENT * self._mentions or self._trust_offsets:
             if likely:
                 self._notes.add(f"on the mentions that disagree with their offsets: {likely.strip()}")
             return
@@ -98,27 +103,27 @@ class OffsetCheck:
     def _slip(self, evidence: str, record: Record, line: int | None) -> None:
         self._slips += 1
         if self._first_slip is None:
-            self._first_slip = CorpusError(evidence, path=record.path, line=line or record.line)
+            self._first_slip = OffsetError(evidence, path=record.path, line=line or record.line)
         self._notes.count(
             "mentions whose text disagrees with their offsets; the offsets are used",
             f"line {line}: {evidence}" if line else evidence,
             examples=3 if self._trust_offsets else _LISTED_SLIPS,
         )
 
-    def _diagnose(self, record: Record, text: str, slips: list[int]) -> None:
-        if slips and self._diagnosed_documents < _DIAGNOSED:
+    def _diagnose(self, record: Record, text: str, verdicts: list[Agreement]) -> None:
+        if Agreement.WRONG in verdicts and self._diagnosed_documents < _DIAGNOSED:
             self._diagnosed_documents += 1
-            self._diagnosed_slips += len(slips)
-            self._causes.update(_explanations(record, text, slips))
+            self._diagnosed_slips += min(verdicts.count(Agreement.WRONG), _DIAGNOSED)
+            self._causes.update(_explained(record, text, verdicts))
 
     def _note_odd_edges(self, mention: Mention, document: str, text: str) -> None:
         """With no stated text to check, these are the only signs that offsets have drifted."""
         begin, end = mention.begin, mention.end
         if begin == end:
             return
-        if text[begin].isspace() or text[end - 1].isspace():
+        if has_edge_space(mention, text):
             kind = "spans that begin or end with white space, taken as written"
-        elif _inside_word(text, begin) or _inside_word(text, end):
+        elif cuts_word(mention, text):
             kind = "spans that cut a word, taken as written"
         else:
             return
@@ -131,9 +136,17 @@ class OffsetCheck:
     def _without_text(self, record: Record, document: str) -> tuple[Mention, ...]:
         for index, mention in enumerate(record.mentions):
             if any(not 0 <= begin <= end for begin, end in mention.spans):
-                raise _outside(record, index, document, "")
+                raise _outside(record, index, document, "", [])
         self._notes.count("documents with no text, whose offsets cannot be checked", document)
         return tuple(record.mentions)
+
+
+def has_edge_space(mention: Mention, text: str) -> bool:
+    return text[mention.begin].isspace() or text[mention.end - 1].isspace()
+
+
+def cuts_word(mention: Mention, text: str) -> bool:
+    return _inside_word(text, mention.begin) or _inside_word(text, mention.end)
 
 
 def _inside_word(text: str, offset: int) -> bool:
@@ -165,17 +178,31 @@ def _verdict(mention: Mention | None, stated: str | None, text: str) -> Agreemen
     return Agreement.EXACT if stated is None else agreement(stated, text, mention.spans)
 
 
-def _explanations(record: Record, text: str, indexes: list[int]) -> list[str]:
-    """For each of these mentions, every cause under which it would fit."""
-    stated = any(record.stated[index][0] is not None for index in indexes)
+def _likely(causes: Counter[str], slips: int) -> str:
+    """The cause that explains the most slips, if these are at least half."""
+    cause, explained = next(iter(causes.most_common(1)), ("", 0))
+    return f"Likely cause: {cause}. " if cause and 2 * explained >= slips else ""
+
+
+def _explained(record: Record, text: str, verdicts: list[Agreement]) -> Counter[str]:
+    """For each cause, how many of the record's slips it would mend. Of equal ones, the first is the likelier."""
+    slips = [index for index, verdict in enumerate(verdicts) if verdict is Agreement.WRONG][:_DIAGNOSED]
     if Unit.NON_SPACE in record.units:
-        return _non_space_explanations(record, text, indexes)
-    return [
-        cause.explanation
-        for cause in possible_causes(text, record.passages, stated=stated)
-        for index in indexes
-        if _fits(record, index, text, cause.convert)
-    ]
+        return Counter(_non_space_explanations(record, text, slips))
+    sound = [index for index, verdict in enumerate(verdicts) if verdict is Agreement.EXACT][:_DIAGNOSED]
+    stated = [index for index in slips if record.stated[index][0] is not None]
+    causes = list(possible_causes(text, record.passages, stated=bool(stated)))
+    causes.sort(key=lambda cause: not all(_fits(record, index, text, cause.convert) for index in sound))
+    explained = Counter(why for why, convert in causes for index in slips if _fits(record, index, text, convert))
+    begins = passage_begins(text, record.passages)
+    explained.update(RELATIVE_TO_PASSAGE for index in stated if _fits_a_passage(record, index, text, begins))
+    return explained
+
+
+def _fits_a_passage(record: Record, index: int, text: str, begins: Sequence[int]) -> bool:
+    first, offset = (record.stated[index][0] or "")[:1], record.mentions[index].begin
+    hopeful = (begin for begin in begins if text.startswith(first, begin + offset))
+    return any(_fits(record, index, text, shifted(text, begin, begin)) for begin in hopeful)
 
 
 def _non_space_explanations(record: Record, text: str, indexes: list[int]) -> list[str]:
@@ -201,15 +228,15 @@ def _offsets(record: Record, index: int) -> str:
     return ";".join(f"{begin}-{end - inclusive}" for begin, end in record.mentions[index].spans)
 
 
-def _outside(record: Record, index: int, document: str, text: str) -> CorpusError:
+def _outside(record: Record, index: int, document: str, text: str, verdicts: list[Agreement]) -> OffsetError:
     mention = record.mentions[index]
     if any(not 0 <= begin <= end for begin, end in mention.spans):
         problem, hint = "is negative or ends before it begins", "Give begin and end, not begin and length."
     else:
         problem = f"lies outside the text, which has {len(text)} characters"
-        causes = _explanations(record, text, [index])
-        hint = f"Likely cause: {causes[0]}." if causes else "Check that the annotations belong to this text."
-    return CorpusError(
+        likely = _likely(_explained(record, text, verdicts), min(verdicts.count(Agreement.WRONG), _DIAGNOSED))
+        hint = likely.strip() or "Check that the annotations belong to this text."
+    return OffsetError(
         f"document {document}: the span {_offsets(record, index)} {problem}",
         path=record.path,
         line=record.stated[index][1] or record.line,

@@ -1,0 +1,77 @@
+"""Writes brat standoff."""
+
+import re
+import unicodedata
+from pathlib import Path
+
+from spanbench.consumers.writers.consumer import Writer
+from spanbench.consumers.writers.output import NOT_IN_LINE, LayerOutput, place
+from spanbench.framework.errors import excerpt
+from spanbench.framework.file_names import FileNames
+from spanbench.framework.model import Document
+from spanbench.framework.notes import Notes
+
+_BREAK = re.compile(rf"(?=\s)[{NOT_IN_LINE}]")
+_UNSAFE_PART = re.compile(r'[<>:"\\|?*]|^[. ]|[. ]$|^$|^__MACOSX$')
+_LONGEST_PATH_BYTES = 200
+
+
+class BratOutput(LayerOutput):
+    name = "brat"
+    folder_suffixes = (".txt", ".ann")
+    needs_text = False
+    holds = ("fragments", "ids")
+    not_in_names = NOT_IN_LINE
+    not_in_labels = r"\s"
+
+    def __init__(self, path: Path, notes: Notes) -> None:
+        super().__init__(path, notes)
+        self._encoded = FileNames()
+        self._taken: set[str] = set()
+
+    def write(self, document: Document, layer: str) -> None:
+        stem = self._stem(document.id)
+        text = self.clean(document.text, document)
+        lines: list[str] = []
+        references: list[str] = []
+        for number, mention in enumerate(self.fitted(document, layer).mentions, 1):
+            stated, breaks = _BREAK.subn(" ", mention.covered(text))
+            if breaks:
+                kind = "mentions with a line break or tab, which is a space in the .ann file's copy of their text"
+                self.notes.count(kind, place(document, mention))
+            offsets = ";".join(f"{begin} {end}" for begin, end in mention.spans)
+            lines.append(f"T{number}\t{mention.label} {offsets}\t{stated}\n")
+            references += [f"Reference T{number} {identifier}\t{stated}\n" for identifier in mention.ids]
+        lines += [f"N{number}\t{reference}" for number, reference in enumerate(references, 1)]
+        (self.path / stem).parent.mkdir(parents=True, exist_ok=True)
+        (self.path / f"{stem}.ann").write_bytes("".join(lines).encode())
+        if document.has_text:
+            (self.path / f"{stem}.txt").write_bytes(text.encode())
+
+    def _stem(self, id: str) -> str:
+        """brat names a document by its file, so the id itself is used wherever that is safe."""
+        stem = id if _is_safe_path(id) else self._encoded.stem(id)
+        # Some file systems ignore case, and how an accent is composed.
+        while (key := unicodedata.normalize("NFD", stem).casefold()) in self._taken:
+            stem = self._encoded.stem(id)
+        self._taken.add(key)
+        if stem != id:
+            kind = "document ids that are repeated or no safe file name, changed"
+            self.notes.count(kind, f"{excerpt(id)} to {excerpt(stem)}")
+        return stem
+
+
+def _is_safe_path(id: str) -> bool:
+    *folders, _ = parts = id.split("/")
+    return (
+        id.isprintable()
+        and len(id.encode()) <= _LONGEST_PATH_BYTES
+        and not any(map(_UNSAFE_PART.search, parts))
+        and not any(folder.lower().endswith(BratOutput.folder_suffixes) for folder in folders)
+    )
+
+
+class BratWriter(Writer):
+    """Write the gold and each layer as a folder of brat .txt and .ann files."""
+
+    output = BratOutput

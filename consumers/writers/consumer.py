@@ -1,0 +1,58 @@
+"""An output as a consumer."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+from spanbench.consumers.writers.output import Output
+from spanbench.framework.components import Consumer, Context
+from spanbench.framework.errors import OutputError
+from spanbench.framework.file_names import FileNames
+from spanbench.framework.model import GOLD, Document
+
+
+@dataclass
+class Writer(Consumer):
+    """Writes the gold and the consumer's layers: together if the format holds layers, and else each on its own."""
+
+    output: ClassVar[type[Output]]
+
+    _outputs: dict[str, Output] = field(default_factory=dict, init=False, repr=False)
+    _names: FileNames = field(default_factory=FileNames, init=False, repr=False)
+
+    def consume(self, document: Document, context: Context) -> None:
+        chosen = document.view(filter(document.has_layer, dict.fromkeys([GOLD, *context.layers])))
+        with _writing(context):
+            if self.output.holds_layers:
+                if not self._outputs:
+                    self._outputs[GOLD] = self.output(context.folder, context.notes)
+                self._outputs[GOLD].add(chosen)
+            for name in chosen.layers:
+                if not self.output.holds_layers:
+                    self._add_layer(chosen, name, context)
+                elif not chosen.layer(name).answered:
+                    context.notes.about(name).count("unanswered documents, written as having no mentions", document.id)
+
+    def end(self, context: Context) -> None:
+        with _writing(context):
+            for output in self._outputs.values():
+                output.close()
+
+    def _add_layer(self, document: Document, name: str, context: Context) -> None:
+        if name not in self._outputs:
+            path = context.folder / (self._names.stem(name) + self.output.suffix)
+            self._outputs[name] = self.output(path, context.notes.about(name))
+        if document.layer(name).answered:
+            self._outputs[name].add(document, name)
+        else:
+            context.notes.about(name).count("unanswered documents, left out", document.id)
+
+
+@contextmanager
+def _writing(context: Context) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        message = f"consumer '{context.name}' cannot write: {error.strerror or error}"
+        raise OutputError(message, hint="Check the free space and your rights in the run folder.") from error

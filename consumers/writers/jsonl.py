@@ -1,0 +1,48 @@
+"""Writes JSON Lines."""
+
+import json
+import re
+from typing import Any
+
+from spanbench.consumers.writers.consumer import Writer
+from spanbench.consumers.writers.output import LayerOutput
+from spanbench.framework.model import Document, Mention
+
+# JSON allows these as they are, but some programs end a line at them.
+_LINE_BREAK = re.compile("[\x85\u2028\u2029]")
+
+
+class JsonlOutput(LayerOutput):
+    name = "JSONL"
+    suffix = ".jsonl"
+    needs_text = False
+    holds = ("fragments", "ids", "score", "reason", "document_ids")
+
+    def write(self, document: Document, layer: str) -> None:
+        item: dict[str, Any] = {"id": self.clean_name(document.id, "document ids")}
+        text = self.clean(document.text, document)
+        if document.has_text:
+            item["text"] = text
+        fitted = self.fitted(document, layer)
+        item["spans"] = [self._span(mention, text, document) for mention in fitted.mentions]
+        if fitted.ids:
+            item["document_ids"] = fitted.ids
+        line = json.dumps(item, ensure_ascii=False)
+        self.append(_LINE_BREAK.sub(lambda found: f"\\u{ord(found[0]):04x}", line) + "\n")
+
+    def _span(self, mention: Mention, text: str, document: Document) -> dict[str, Any]:
+        optional = {
+            "text": mention.covered(text) if document.has_text else "",
+            "ids": mention.ids,
+            "score": mention.score,
+            "fragments": mention.fragments,
+            "reason": mention.reason and self.clean(mention.reason, document),
+        }
+        given = {key: value for key, value in optional.items() if value not in (None, "", ())}
+        return {"start": mention.begin, "end": mention.end, "label": mention.label, **given}
+
+
+class JsonlWriter(Writer):
+    """Write the gold and each layer as a JSON Lines file."""
+
+    output = JsonlOutput

@@ -1,0 +1,132 @@
+"""What all writers share: a file or folder being written, and the count of what its format cannot hold."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import ClassVar
+
+from spanbench.framework.errors import CorpusError, excerpt
+from spanbench.framework.model import GOLD, UNLABELED, Document, Layer, Mention
+from spanbench.framework.notes import Notes
+
+# Half of a UTF-16 pair, which JSON can spell and UTF-8 cannot.
+SURROGATES = "\ud800-\udfff"
+NOT_IN_XML = f"\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff{SURROGATES}"
+# Programs differ on which of these end a line or a column.
+NOT_IN_LINE = f"\x00-\x1f\x85\u2028\u2029{SURROGATES}"
+# What readers leave in the metadata for spanbench's own use.
+_OWN_METADATA = ("sentences", "uima.gold_type")
+
+
+class Output:
+    """A corpus being written to `path`. Call `add` for each document, and then `close`."""
+
+    name: ClassVar[str]
+    # The extension of its one file, or "" for a folder.
+    suffix: ClassVar[str] = ""
+    # The extensions of the files in its folder.
+    folder_suffixes: ClassVar[tuple[str, ...]] = ()
+    holds_layers: ClassVar[bool] = False
+    needs_text: ClassVar[bool] = True
+    # Characters that the format cannot hold in a text and in a name, each as the inside of a [class].
+    not_in_text: ClassVar[str] = SURROGATES
+    not_in_names: ClassVar[str] = SURROGATES
+
+    def __init__(self, path: Path, notes: Notes) -> None:
+        self.path = path
+        self.notes = notes
+        self._ids: set[str] = set()
+        (path.parent if self.suffix else path).mkdir(parents=True, exist_ok=True)
+        if self.suffix:
+            path.touch()
+
+    def add(self, document: Document, layer: str = GOLD) -> None:
+        """Write one layer of the document, or all of them if the format `holds_layers`."""
+        if not document.has_text and self.needs_text:
+            if any(document.layers.values()):
+                raise CorpusError(
+                    f"document {document.id} has mentions but no text, which {self.name} needs",
+                    hint="Write JSONL or brat, which can do without it.",
+                )
+            self.notes.count("documents with no text, written with an empty one", document.id)
+        if document.id in self._ids:
+            self.notes.count("repeated document ids, written as separate documents", document.id)
+        self._ids.add(document.id)
+        self.write(document, layer)
+
+    def write(self, document: Document, layer: str) -> None:
+        raise NotImplementedError
+
+    def close(self) -> None:
+        """Write what follows the last document."""
+
+    def append(self, content: str) -> None:
+        # Opened each time, since a consumer is not told when a run fails and could not close it then.
+        with self.path.open("ab") as stream:
+            stream.write(content.encode())
+
+    def clean(self, text: str, document: Document) -> str:
+        """`text` without the characters that the format cannot hold. No offset moves."""
+        cleaned, replaced = re.subn(f"[{self.not_in_text}]", lambda c: " " if c[0].isspace() else "\ufffd", text)
+        kind = f"control characters that {self.name} cannot hold, written as a space or as U+FFFD"
+        self.notes.count(kind, document.id, times=replaced)
+        return cleaned
+
+    def clean_name(self, name: str, what: str, *, also: str = "") -> str:
+        """An id, label or identifier as it can be read back: not empty, not padded, and without `also`."""
+        cleaned = re.sub(f"[{self.not_in_names}{also}]", "_", name.strip()) or UNLABELED
+        if cleaned != name:
+            kind = f"{what} that {self.name} cannot hold as they are, changed"
+            self.notes.count(kind, f"{excerpt(name)} to {excerpt(cleaned)}")
+        return cleaned
+
+
+class LayerOutput(Output):
+    """A format that holds one layer, and no annotations of other types."""
+
+    # Which of "fragments", "ids", "score", "reason" and "document_ids" it has a place for.
+    holds: ClassVar[tuple[str, ...]] = ()
+    # Further characters that a label cannot have.
+    not_in_labels: ClassVar[str] = ""
+
+    def fitted(self, document: Document, name: str) -> Layer:
+        """The layer in order of position, as far as the format holds it. All that is left out is counted."""
+        if not document.has_layer(name):
+            self.notes.count("documents that were never annotated, written as having no mentions", document.id)
+        layer = document.layer(name) if document.has_layer(name) else Layer()
+        losses: Mapping[str, tuple[str, int]] = {
+            "ids": ("identifiers of mentions", sum(len(mention.ids) for mention in layer.mentions)),
+            "score": ("scores", sum(mention.score is not None for mention in layer.mentions)),
+            "reason": ("reasons", sum(bool(mention.reason) for mention in layer.mentions)),
+            "document_ids": ("identifiers of whole documents", len(layer.ids)),
+            "foreign": ("annotations and views of other UIMA types", _foreign_count(document, layer)),
+            "metadata": ("metadata entries", sum(key not in _OWN_METADATA for key in document.metadata)),
+        }
+        for feature, (what, times) in losses.items():
+            if feature not in self.holds:
+                self.notes.count(f"{what}, which {self.name} cannot hold, left out", document.id, times=times)
+        if not layer.has_offsets and "document_ids" in self.holds:
+            self.notes.add("the source has identifiers and no offsets; score what is written with --level document")
+        mentions = sorted((self._fitted_mention(mention, document) for mention in layer.mentions), key=lambda m: m[:3])
+        return Layer(tuple(mentions), self._identifiers(layer.ids) if "document_ids" in self.holds else ())
+
+    def _fitted_mention(self, mention: Mention, document: Document) -> Mention:
+        if mention.fragments and "fragments" not in self.holds:
+            kind = "discontinuous mentions, written as one span from their first fragment to their last"
+            self.notes.count(kind, place(document, mention))
+            mention = mention._replace(fragments=())
+        return mention._replace(
+            label=self.clean_name(mention.label, "labels", also=self.not_in_labels),
+            ids=self._identifiers(mention.ids) if "ids" in self.holds else (),
+        )
+
+    def _identifiers(self, ids: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(self.clean_name(identifier, "identifiers") for identifier in ids)
+
+
+def place(document: Document, mention: Mention) -> str:
+    return f"document {document.id}, {mention.begin}-{mention.end}"
+
+
+def _foreign_count(document: Document, layer: Layer) -> int:
+    return sum(len(foreign.structures) + len(foreign.views) for foreign in (document.foreign, layer.foreign) if foreign)

@@ -1,0 +1,56 @@
+"""Writes PubTator."""
+
+import re
+
+from spanbench.consumers.writers.consumer import Writer
+from spanbench.consumers.writers.fields import joined_identifiers
+from spanbench.consumers.writers.output import NOT_IN_LINE, LayerOutput, place
+from spanbench.framework.model import Document, Mention
+
+# The white space that ends a title, by preference. The last keeps a title from ending in what looks like padding.
+_TITLE_ENDS = (re.compile(r"(?<=\S)[\r\n]"), re.compile(r"(?<=[.?!\]]) (?![a-z\d])"), re.compile(r"(?<!\s)\s+$"))
+
+
+class PubTatorOutput(LayerOutput):
+    name = "PubTator"
+    suffix = ".pubtator"
+    holds = ("ids",)
+    not_in_text = NOT_IN_LINE
+    not_in_names = NOT_IN_LINE
+
+    def write(self, document: Document, layer: str) -> None:
+        id = self.clean_name(document.id, "document ids", also="|\ufeff")
+        text = self.clean(document.text, document)
+        end = next((found.start() for pattern in _TITLE_ENDS if (found := pattern.search(document.text))), len(text))
+        lines = [f"{id}|t|{text[:end]}"]
+        if end < len(text):
+            lines.append(f"{id}|a|{text[end + 1 :]}")
+            self.notes.add("a title is taken to end at the first line break, or else with the first sentence")
+            if text[end] != " ":
+                self.notes.count("unusual spaces after a title, written as plain ones", document.id)
+        for mention in self.fitted(document, layer).mentions:
+            fields = [id, mention.begin, mention.end, self._stated(mention, text, document), mention.label]
+            if mention.ids:
+                fields.append(joined_identifiers(mention.ids, self.notes))
+            lines.append("\t".join(map(str, fields)))
+        self.append("\n".join(lines) + "\n\n")
+
+    def clean(self, text: str, document: Document) -> str:
+        flat, breaks = re.subn("[\r\n\t]", " ", text)
+        self.notes.count("line breaks and tabs, written as spaces", document.id, times=breaks)
+        return super().clean(flat, document)
+
+    def _stated(self, mention: Mention, text: str, document: Document) -> str:
+        stated = mention.covered(text)
+        if stated == stated.strip() or text.isascii():
+            return stated
+        # Readers strip the column, and "α" over two positions would be taken for an offset in bytes.
+        kind = "mentions with white space at an edge, written with their offsets and no text"
+        self.notes.count(kind, place(document, mention))
+        return ""
+
+
+class PubTatorWriter(Writer):
+    """Write the gold and each layer as a PubTator file."""
+
+    output = PubTatorOutput

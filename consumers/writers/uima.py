@@ -1,0 +1,94 @@
+"""Writes UIMA's formats, XMI and CAS JSON: a file for each document, with all its layers."""
+
+from pathlib import Path
+from typing import Any
+
+from spanbench.consumers.writers.consumer import Writer
+from spanbench.consumers.writers.output import NOT_IN_XML, Output
+from spanbench.framework.file_names import FileNames
+from spanbench.framework.foreign import Foreign
+from spanbench.framework.model import Document, Mention
+from spanbench.framework.notes import Notes
+
+
+class _CasOutput(Output):
+    holds_layers = True
+
+    def __init__(self, path: Path, notes: Notes) -> None:
+        super().__init__(path, notes)
+        self._names = FileNames()
+
+    def writable(self, document: Document) -> tuple[str, Document]:
+        """A file name, and a copy of the document without the characters that the format cannot hold."""
+
+        def clean(value: Any) -> Any:
+            if isinstance(value, list | tuple):
+                return type(value)(map(clean, value))
+            return self.clean(value, document) if isinstance(value, str) else value
+
+        def mention(old: Mention) -> Mention:
+            return old._replace(label=clean(old.label), ids=clean(old.ids), reason=clean(old.reason))
+
+        def foreign(old: Foreign | None) -> Foreign | None:
+            if old is None:
+                return None
+            structures = {
+                key: structure._replace(features={name: clean(value) for name, value in structure.features.items()})
+                for key, structure in old.structures.items()
+            }
+            return old._replace(structures=structures, views={name: clean(text) for name, text in old.views.items()})
+
+        copy = Document(clean(document.id), clean(document.text), metadata=document.metadata)
+        copy.foreign = foreign(document.foreign)
+        for name in document.layers:
+            layer = document.layer(name)
+            mentions = tuple(map(mention, layer.mentions))
+            copy.add_layer(
+                name, layer._replace(mentions=mentions, ids=clean(layer.ids), foreign=foreign(layer.foreign))
+            )
+            if not layer.has_offsets:
+                self.notes.add("the source has identifiers and no offsets; score what is written with --level document")
+        return self._names.stem(copy.id), copy
+
+
+class XmiOutput(_CasOutput):
+    name = "XMI"
+    folder_suffixes = (".xmi", ".xml")
+    not_in_text = NOT_IN_XML
+
+    def __init__(self, path: Path, notes: Notes) -> None:
+        super().__init__(path, notes)
+        self._descriptors: dict[str, None] = {}
+
+    def write(self, document: Document, layer: str) -> None:
+        from spanbench.framework.typesystem import descriptors_of
+
+        stem, copy = self.writable(document)
+        self._descriptors |= dict.fromkeys(descriptors_of(copy.cas.typesystem))
+        copy.cas.to_xmi(self.path / f"{stem}.xmi", pretty_print=True)
+
+    def close(self) -> None:
+        from spanbench.framework.typesystem import type_system
+
+        type_system(tuple(self._descriptors)).to_xml(self.path / "TypeSystem.xml")
+
+
+class CasJsonOutput(_CasOutput):
+    name = "CAS JSON"
+    folder_suffixes = (".json",)
+
+    def write(self, document: Document, layer: str) -> None:
+        stem, copy = self.writable(document)
+        (self.path / f"{stem}.json").write_bytes(copy.cas.to_json(pretty_print=True).encode())
+
+
+class XmiWriter(Writer):
+    """Write each document, with its gold and layers, as an XMI file, beside one TypeSystem.xml."""
+
+    output = XmiOutput
+
+
+class CasJsonWriter(Writer):
+    """Write each document, with its gold, layers and types, as a UIMA CAS JSON file."""
+
+    output = CasJsonOutput

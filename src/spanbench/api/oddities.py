@@ -1,0 +1,105 @@
+"""What is odd in a corpus, though it can be read."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from spanbench.framework.errors import excerpt
+from spanbench.framework.model import Document, Mention
+from spanbench.framework.offsets import cuts_word, has_edge_space
+
+DESCRIPTIONS = {
+    "duplicates": "mentions that repeat the span and label of another",
+    "empty": "empty spans",
+    "several_labels": "spans with more than one label",
+    "nested": "mentions inside a longer one",
+    "crossing": "mentions that partly overlap another",
+    "discontinuous": "discontinuous mentions",
+    "edge_white_space": "mentions that begin or end with white space",
+    "cut_words": "mentions that cut a word",
+    "labels_differing_in_case": "labels that differ from another only in case",
+    "repeated_ids": "records that repeat an earlier one's id",
+    "no_text": "documents with no text",
+    "blank_text": "documents whose text is blank",
+    "no_mentions": "annotated documents with no mention",
+    "crlf": "texts with CRLF line ends",
+    "byte_order_mark": "texts that start with a byte-order mark",
+    "non_ascii": "texts that are not ASCII, where bytes and characters differ",
+    "non_bmp": "texts with emoji or other characters that are two UTF-16 units",
+}
+_EXAMPLES = 3
+
+
+@dataclass
+class Oddity:
+    description: str
+    count: int = 0
+    examples: list[str] = field(default_factory=list)
+
+    def add(self, example: str) -> None:
+        self.count += 1
+        if len(self.examples) < _EXAMPLES and example not in self.examples:
+            self.examples.append(example)
+
+
+def oddities_of(document: Document, *, offsets_fit: bool) -> Iterator[tuple[str, str]]:
+    """The kind and place of each oddity in one document."""
+    text = document.text
+    checks = {
+        "no_text": not document.has_text,
+        "blank_text": document.has_text and not text.strip(),
+        "crlf": "\r\n" in text,
+        "byte_order_mark": text.startswith("\ufeff"),
+        "non_ascii": not text.isascii(),
+        "non_bmp": not text.isascii() and max(text) > "\uffff",
+    }
+    yield from ((kind, f"document {document.id}") for kind, found in checks.items() if found)
+    readable = text if offsets_fit else ""
+    for kind, mention in _odd_mentions(document.gold, readable):
+        covered = f" {excerpt(mention.covered(text), 30)}" if readable else ""
+        yield kind, f"document {document.id}, {mention.begin}-{mention.end}{covered}"
+
+
+def _odd_mentions(mentions: Sequence[Mention], text: str) -> Iterator[tuple[str, Mention]]:
+    distinct: dict[object, Mention] = {}
+    for mention in mentions:
+        if mention.begin == mention.end:
+            yield "empty", mention
+        elif (mention.spans, mention.label) in distinct:
+            yield "duplicates", mention
+        else:
+            distinct[mention.spans, mention.label] = mention
+    ordered = sorted(distinct.values(), key=lambda mention: mention[:3])
+    labels = Counter(mention.spans for mention in ordered)
+    for mention in ordered:
+        if labels.pop(mention.spans, 0) > 1:
+            yield "several_labels", mention
+        if mention.fragments:
+            yield "discontinuous", mention
+        if text and has_edge_space(mention, text):
+            yield "edge_white_space", mention
+        if text and cuts_word(mention, text):
+            yield "cut_words", mention
+    yield from _overlapping(ordered)
+
+
+def _overlapping(ordered: Sequence[Mention]) -> Iterator[tuple[str, Mention]]:
+    found: set[tuple[int, str]] = set()
+    for first, one in enumerate(ordered):
+        for second in range(first + 1, len(ordered)):
+            other = ordered[second]
+            if other.begin >= one.end:
+                break
+            if one.spans == other.spans:
+                continue
+            if _holds(one, other):
+                found.add((second, "nested"))
+            elif _holds(other, one):
+                found.add((first, "nested"))
+            elif any(a < d and c < b for a, b in one.spans for c, d in other.spans):
+                found |= {(first, "crossing"), (second, "crossing")}
+    return ((kind, ordered[index]) for index, kind in sorted(found))
+
+
+def _holds(outer: Mention, inner: Mention) -> bool:
+    return all(any(left <= begin and end <= right for left, right in outer.spans) for begin, end in inner.spans)

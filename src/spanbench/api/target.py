@@ -1,0 +1,84 @@
+"""The target of a conversion, which appears whole or not at all, and never in place of an input."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from spanbench.consumers.writers.output import Output
+from spanbench.framework.errors import OutputError
+
+# Under these names a plain file would be taken for a packed one.
+_PACKED = (".gz", ".zip", ".tar", ".tgz", ".bz2", ".xz")
+
+
+@contextmanager
+def staged_target(target: Path, output: type[Output], *, inputs: Sequence[Path], overwrite: bool) -> Iterator[Path]:
+    """A path to write to, which on success takes the place of `target`."""
+    real = Path(os.path.realpath(target))
+    try:
+        _check_apart(target, real, inputs)
+        _check_replaceable(target, real, output, overwrite)
+        # In a folder that exists, so that a failure does not even leave new parent folders.
+        nearest = next(folder for folder in real.parents if folder.exists())
+        with TemporaryDirectory(prefix=".spanbench-", dir=nearest) as scratch:
+            yield Path(scratch, "new")
+            _check_replaceable(target, real, output, overwrite)
+            real.parent.mkdir(parents=True, exist_ok=True)
+            _swap(Path(scratch, "new"), real, Path(scratch, "earlier"))
+    except OSError as error:
+        hint = "Check the path, the free space and your rights there."
+        raise OutputError(f"cannot be written: {error.strerror or error}", path=target, hint=hint) from error
+
+
+def _check_apart(target: Path, real: Path, inputs: Sequence[Path]) -> None:
+    """Files are compared by identity, which sees through links and through names that differ in case."""
+    hint = "Choose a target outside the source."
+    folders = [path for path in inputs if path.is_dir()]
+    if any(parent.exists() and parent.samefile(folder) for parent in real.parents for folder in folders):
+        raise OutputError("lies inside the source, and would be read as part of it", path=target, hint=hint)
+    if not real.exists():
+        return
+    # A folder's files may be links to anywhere.
+    for path in [*inputs, *(item for folder in folders for item in folder.rglob("*"))]:
+        spellings = Path(os.path.abspath(path)), Path(os.path.realpath(path))
+        places = {place for spelling in spellings for place in (spelling, *spelling.parents)}
+        if any(place.exists() and place.samefile(real) for place in places):
+            raise OutputError(f"is or holds {path}, and a source is never overwritten", path=target, hint=hint)
+
+
+def _check_replaceable(target: Path, real: Path, output: type[Output], overwrite: bool) -> None:
+    if target.suffix.lower() in _PACKED:
+        raise OutputError("names a packed file", path=target, hint="Write a plain file or folder, and then pack it.")
+    if not target.exists() and not real.exists():
+        return
+    hint = "Choose a new name."
+    if not (real.is_file() if output.suffix else real.is_dir()):
+        raise OutputError(f"exists, and {output.name} needs a {_kind(output)}", path=target, hint=hint)
+    if not output.suffix:
+        if Path.cwd().is_relative_to(real):
+            raise OutputError("is or holds the working folder, and would be replaced", path=target, hint=hint)
+        for item in real.rglob("*"):
+            if not item.is_dir() and item.suffix not in output.folder_suffixes and item.name != ".DS_Store":
+                message = f"holds '{item.relative_to(real)}', which is no {output.name} file and would be lost"
+                raise OutputError(message, path=target, hint=hint)
+    if not overwrite:
+        hint = f"Choose a new name, or give --overwrite to replace the whole {_kind(output)}."
+        raise OutputError("exists already", path=target, hint=hint)
+
+
+def _kind(output: type[Output]) -> str:
+    return "file" if output.suffix else "folder"
+
+
+def _swap(new: Path, target: Path, earlier: Path) -> None:
+    if not target.is_dir():
+        os.replace(new, target)
+        return
+    os.rename(target, earlier)
+    try:
+        os.rename(new, target)
+    except BaseException:
+        os.rename(earlier, target)
+        raise

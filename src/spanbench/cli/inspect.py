@@ -1,0 +1,51 @@
+import json
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import spanbench
+from spanbench.cli.options import PATH, json_option, read_options
+from spanbench.cli.output import print_notes, print_table, printable
+
+if TYPE_CHECKING:
+    from spanbench.api.inspecting import Inspection
+
+_ALWAYS = ("format", "documents", "characters", "mentions", "distinct_mentions")
+_IF_ANY = ("mentions_with_identifiers", "document_identifiers", "distinct_identifiers")
+
+
+@click.command("inspect")
+@click.argument("path", type=PATH)
+@read_options
+@json_option
+def command(path: Path, as_json: bool, **options: Any) -> None:
+    """Show what a corpus or prediction file holds, and what is odd in it.
+
+    If its offsets do not fit its text, the counts are followed by the likely cause, and the exit status is 2.
+    """
+    inspection = spanbench.inspect(path, **options)
+    if as_json:
+        content = asdict(replace(inspection, error=None)) | {"error": inspection.error and str(inspection.error)}
+        click.echo(json.dumps({"schema": 1, **content}, indent=1))
+    else:
+        _print(inspection)
+    print_notes(inspection.notes)
+    if inspection.error:
+        raise inspection.error
+
+
+def _print(inspection: "Inspection") -> None:
+    for key in [*_ALWAYS, *(key for key in _IF_ANY if getattr(inspection, key))]:
+        click.echo(f"{key.replace('_', ' ')}: {getattr(inspection, key)}")
+    for title, counts in (("label", inspection.labels), ("other layer", inspection.other_layers)):
+        if counts:
+            click.echo()
+            print_table([title, "mentions"], counts.items(), text_columns=1)
+    click.echo()
+    found = [oddity for oddity in inspection.oddities.values() if oddity.count]
+    for oddity in found:
+        click.echo(printable(f"{oddity.description}: {oddity.count} ({'; '.join(oddity.examples)})"))
+    if not found and not inspection.error:
+        click.echo("Nothing odd" + (", the notes aside." if inspection.notes else "."))
