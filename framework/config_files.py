@@ -9,7 +9,7 @@ from spanbench.framework.parameters import convert
 from spanbench.framework.yaml_nodes import Node, load_yaml
 
 CONFIG_SCHEMA = 1
-SECTIONS = ("corpora", "engines", "consumers")
+SECTIONS = ("corpora", "engines", "consumers", "sweeps")
 _KEYS = ("schema", "description", "include", "plugins", *SECTIONS)
 
 
@@ -33,9 +33,12 @@ def find_config(name: str | Path) -> Path:
 
 
 def read_config(path: Path) -> MergedConfig:
-    root = load_yaml(path)
+    return merge_config(load_yaml(path))
+
+
+def merge_config(root: Node) -> MergedConfig:
     merged = MergedConfig(root)
-    _merge(root, merged, [path.resolve()], set())
+    _merge(root, merged, [root.path.resolve()] if root.path else [], set())
     description = root.mapping("the config").get("description")
     merged.description = description.string("'description'") if description else ""
     return merged

@@ -3,12 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from spanbench.framework.components import Component, Consumer
 from spanbench.framework.corpus import Corpus
 from spanbench.framework.registry import Registry
 from spanbench.framework.steps import Aggregate, Step
+
+if TYPE_CHECKING:
+    from spanbench.framework.sweeps import Sweep
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,8 @@ class Pipeline:
     # In dependency order.
     steps: Sequence[Step] = ()
     sinks: Sequence[Sink] = ()
+    # Each is also among the sinks, under its name.
+    sweeps: "Sequence[Sweep]" = ()
     # The config with includes, defaults and paths resolved.
     resolved: dict[str, Any] = field(default_factory=dict)
 
@@ -40,6 +45,10 @@ class Pipeline:
         yield from _engines("engines", self.steps)
         for sink in self.sinks:
             yield f"consumers/{sink.name}", sink.consumer
+        for sweep in self.sweeps:
+            yield from _engines(f"sweeps/{sweep.name}/engines", sweep.distinct_steps())
+            for sink in sweep.sinks:
+                yield f"sweeps/{sweep.name}/consumers/{sink.name}", sink.consumer
 
     def input_paths(self) -> list[Path]:
         paths = [path for _, component in self.components() for path in component.input_paths()]

@@ -32,11 +32,15 @@ class VariantEngine(Engine):
 class VariantCombiner(Engine):
     """A combiner that can work on many subsets of its inputs together. Other combiners run once a subset."""
 
+    def on_subset(self, inputs: Sequence[str]) -> Self:
+        """This combiner for some of the layers only, where its parameters name layers."""
+        return self
+
     @classmethod
     def combine_variants(cls, combinations: Sequence[tuple[Self, Sequence[str]]]) -> Callable[[Document], Variants]:
         """A function with a variant for each combiner and its input layers: exactly what `annotate` gives there.
 
-        The combiners differ only in `threshold` and in mappings by layer. The function gets a document that
+        The combiners differ only in `threshold` and by `on_subset`. The function gets a document that
         holds every layer that any of them reads.
         """
         raise NotImplementedError(f"{cls.__name__} does not define combine_variants()")

@@ -1,7 +1,7 @@
 """The combiners of Baumgartner, Cohen and Hunter (2008), and plain union."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import ClassVar, Self
 
 from spanbench.engines.combiners.ballots import DISPUTED, Candidate, candidates_of, rivals_of
@@ -100,6 +100,9 @@ class Consensus(Combiner):
     @property
     def votes_needed(self) -> int:
         return round(self.threshold * _VOTE)
+
+    def on_subset(self, inputs: Sequence[str]) -> Self:
+        return replace(self, weights={name: self.weights.get(name, 1.0) for name in inputs}) if self.weights else self
 
     def check(self, inputs: Sequence[str]) -> None:
         super().check(inputs)

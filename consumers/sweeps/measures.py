@@ -1,0 +1,100 @@
+"""A sweep's `spans` consumers: the counts of every row, summed by fold."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spanbench.consumers.scoring.evaluation import Evaluation
+from spanbench.consumers.scoring.spans import Spans
+from spanbench.consumers.sweeps.counting import Counting
+from spanbench.consumers.sweeps.varied import Numbers, Varied
+from spanbench.framework.components import Context
+from spanbench.framework.model import Document, Layer, Mention
+from spanbench.framework.notes import Notes
+from spanbench.framework.pipeline import Sink
+from spanbench.framework.results import Results
+
+RATIOS = ("precision", "recall", "f1")
+COUNTS = ("tp", "fp", "fn")
+
+
+def ratios(counts: Numbers) -> dict[str, NDArray[np.float64]]:
+    """Precision, recall and F from the three rows tp, fp and fn. A zero denominator gives 0."""
+    tp, fp, fn = counts
+    fractions = (tp, tp + fp), (tp, tp + fn), (2 * tp, 2 * tp + fp + fn)
+    return {name: part / np.maximum(whole, 1) for name, (part, whole) in zip(RATIOS, fractions, strict=True)}
+
+
+def column_prefix(consumer: str, layer: str | None, matcher: str | None) -> str:
+    """A consumer's first layer and first matcher go unnamed."""
+    return "_".join(part for part in (consumer, layer, matcher) if part)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Measure:
+    """One layer under one matcher. Cross-validation needs no finer counts than a fold's, whatever the corpus's size."""
+
+    name: str
+    layer: str
+    matcher: str
+    level: str
+    signature: str
+    # By fold; tp, fp or fn; and row.
+    by_fold: Numbers
+
+    @property
+    def counts(self) -> Numbers:
+        total: Numbers = self.by_fold.sum(axis=0)
+        return total
+
+
+class Scorer:
+    """One `spans` consumer, on all rows."""
+
+    def __init__(self, sink: Sink, first: Document, context: Context, *, folds: int, rows: int) -> None:
+        self.name, self.layers, self.notes = sink.name, sink.layers, Notes()
+        consumer = cast(Spans, sink.consumer)
+        context = replace(context, layers=sink.layers, notes=self.notes, results=Results())
+        self._rules = rules = consumer.rules(first, context)
+        self.lacks_offsets = consumer.level is None and rules.selection.level == "document"
+        self.measures = [
+            Measure(
+                name=column_prefix(sink.name, layer if layer_at else None, matcher if matcher_at else None),
+                layer=layer,
+                matcher=matcher,
+                level=rules.selection.level,
+                signature=rules.signature(matcher),
+                by_fold=np.zeros((folds, 3, rows), np.int64),
+            )
+            for layer_at, layer in enumerate(sink.layers)
+            for matcher_at, matcher in enumerate(rules.matcher_names)
+        ]
+        # The mentions of all rows together are also scored, for the notes alone: they tell of labels that differ.
+        self._watch = Evaluation(replace(rules, matchers=dict(list(rules.matchers.items())[:1])), context)
+        self._pools: dict[str, dict[Mention, None]] = {}
+        self._counting = Counting(rules, first)
+
+    def open(self, document: Document) -> None:
+        self._counting = Counting(self._rules, document)
+        self._pools = {layer: {} for layer in self.layers}
+
+    def add(self, layers: Mapping[str, Varied], fold: int, rows: slice) -> None:
+        for measure in self.measures:
+            measure.by_fold[fold, :, rows] += self._counting.of(layers[measure.layer], measure.matcher)
+        for name, pool in self._pools.items():
+            pool.update(dict.fromkeys(layers[name].mentions()))
+
+    def close(self, document: Document) -> None:
+        with_ids = self._rules.selection.level != "mention"
+        pooled = document.copy(without=self._pools)
+        for name, pool in self._pools.items():
+            bare = (Mention(m.begin, m.end, m.label, m.ids if with_ids else (), None, m.fragments) for m in pool)
+            ids = document.layer(name).ids if document.has_layer(name) else ()
+            pooled.add_layer(name, Layer(tuple(sorted(set(bare))), ids))
+        self._watch.add(pooled)
+
+    def finish(self) -> None:
+        self._watch.finish()

@@ -1,0 +1,110 @@
+"""One sweep on one corpus, document by document."""
+
+import random
+from collections.abc import Iterator
+
+import numpy as np
+
+from spanbench.consumers.sweeps import output
+from spanbench.consumers.sweeps.layers import Layers, blocks_of
+from spanbench.consumers.sweeps.measures import Measure, Scorer
+from spanbench.consumers.sweeps.row_consumers import RowConsumers
+from spanbench.framework.components import Context
+from spanbench.framework.errors import ConfigError, CorpusError
+from spanbench.framework.model import Document
+from spanbench.framework.sweeps import CONCEPT, MENTION, Sweep
+
+
+class SweepRun:
+    def __init__(self, sweep: Sweep, first: Document, context: Context) -> None:
+        self._sweep, self._context = sweep, context
+        self._blocks = list(blocks_of(sweep))
+        self._folds = _deal(sweep.folds, sweep.seed)
+        self._documents = 0
+        self._unanswered = np.zeros(len(sweep), np.int64)
+        self._left_out: list[str] = []
+        self._scorers = {
+            sink.name: Scorer(sink, first, context, folds=sweep.folds, rows=len(sweep))
+            for sink in sweep.sinks
+            if sink.name in sweep.scoring
+        }
+        self._others = [
+            RowConsumers(sink, context, rows=len(sweep)) for sink in sweep.sinks if sink.name not in sweep.scoring
+        ]
+        names = [measure.name for scorer in self._scorers.values() for measure in scorer.measures]
+        names += [sink.name for sink in sweep.sinks if sink.name not in sweep.scoring]
+        if twice := next((name for name in names if names.count(name) > 1), None):
+            raise ConfigError(f"two consumers of sweep '{sweep.name}' would write '{twice}_f1'", hint="Rename one.")
+        for note in sweep.notes:
+            context.notes.add(note)
+        if self._scorers[MENTION].lacks_offsets:
+            if len(self._scorers) == 1 or sweep.best == MENTION:
+                hint = "Give --level document, or in a config the consumer `concept: {use: spans}`."
+                raise CorpusError(f"the corpus '{context.corpus}' has no offsets to score mentions by", hint=hint)
+            self._leave_out(MENTION, "the gold has no offsets, so the mention columns are empty")
+
+    def add(self, document: Document) -> None:
+        fold = next(self._folds)
+        self._documents += 1
+        noted: dict[tuple[str, str], str] = {}
+        scorers = self._scorers.values()
+        read = [name for sink in self._sweep.sinks if sink.name not in self._left_out for name in sink.layers]
+        for scorer in scorers:
+            scorer.open(document)
+        for block in self._blocks:
+            maker = Layers(self._sweep, block, document, noted)
+            for at, setting in enumerate(self._sweep.settings):
+                begin = at * len(self._sweep.combinations) + block.begin
+                rows = slice(begin, begin + len(block))
+                layers = {name: maker.get(name, setting) for name in read}
+                self._unanswered[rows] += np.any([varied.gaps for varied in layers.values()], axis=0)
+                for scorer in scorers:
+                    scorer.add(layers, fold, rows)
+                for other in self._others:
+                    other.add(document, layers, rows)
+        for scorer in scorers:
+            scorer.close(document)
+        for engine, kind in sorted(noted):
+            self._context.notes.about(engine).count(f"documents where some row has {kind}", document.id)
+
+    def finish(self) -> None:
+        sweep, context = self._sweep, self._context
+        measures = self._measures()
+        if self._unanswered.any():
+            context.notes.add("some rows rest on unanswered documents; the column 'unanswered' counts them")
+        rows = output.table_of(sweep, context.corpus, measures, self._unanswered)
+        for other in self._others:
+            for row, cells in zip(rows, other.finish(), strict=True):
+                row |= cells
+        found = output.analysis_of(sweep, measures, rows, self._documents)
+        found["best"]["config"] = output.write_best(sweep, found["best"]["row"] - 1, context, left_out=self._left_out)
+        context.results.sections.setdefault("sweeps", []).append(found)
+        context.results.sweep_rows += rows
+        output.write_table(output.run_folder(context) / "sweep.tsv", context.results.sweep_rows)
+
+    def _measures(self) -> dict[str, Measure]:
+        for scorer in self._scorers.values():
+            scorer.finish()
+        if CONCEPT in self._scorers and MENTION in self._scorers and self._sweep.best != CONCEPT:
+            tp, fp, fn = np.hstack([measure.counts for measure in self._scorers[CONCEPT].measures]).any(axis=1)
+            if not tp and not (fp and fn):
+                lacking = "the gold has no identifiers" if fp else "no row gives an identifier"
+                self._leave_out(CONCEPT, f"{lacking}, so there are no concept columns")
+        for scorer in self._scorers.values():
+            for note in scorer.notes:
+                self._context.notes.about(f"{scorer.name}, all rows together").add(note)
+        return {measure.name: measure for scorer in self._scorers.values() for measure in scorer.measures}
+
+    def _leave_out(self, consumer: str, reason: str) -> None:
+        del self._scorers[consumer]
+        self._left_out.append(consumer)
+        self._context.notes.add(reason)
+
+
+def _deal(folds: int, seed: int) -> Iterator[int]:
+    """The fold of each document in turn. The first round is in order, so a small corpus fills the first folds."""
+    generator = random.Random(seed)
+    yield from range(folds)
+    while True:
+        # Only `random()` is promised to give the same numbers in every version of Python.
+        yield from sorted(range(folds), key=lambda _: generator.random())

@@ -1,0 +1,39 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+import spanbench
+from spanbench.cli.options import PATH, json_option, score_options
+from spanbench.cli.output import print_results, progress_bar
+
+
+def _listed(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[str]:
+    return [item.strip() for value in values for item in value.split(",") if item.strip()]
+
+
+@click.command("sweep")
+@click.argument("gold", type=PATH)
+@click.argument("predictions", metavar="PRED...", nargs=-1, required=True, type=PATH)
+@click.option("--out", type=PATH, metavar="DIR", help="The run folder. Default: a new one under runs/.")
+@click.option(
+    "--combiners", multiple=True, metavar="A,B", callback=_listed, help="Default: overlap,consensus,consensus+overlap."
+)
+@click.option("--thresholds", multiple=True, metavar="N,M", callback=_listed, help="Default: 2 to the subset's size.")
+@click.option("--sizes", multiple=True, metavar="N,M", callback=_listed, help="The sizes of subsets. Default: all.")
+@click.option("--folds", type=int, metavar="N", help="For the cross-validated score. Default: 10.")
+@click.option("--seed", type=int, metavar="N", help="Deals the documents into folds. Default: 0.")
+@click.option("--limit", type=int, metavar="N", help="The most rows to accept. Default: 100000.")
+@click.option("--fast/--no-fast", default=True, help="--no-fast runs each combination by itself, to the same result.")
+@score_options
+@json_option
+def command(gold: Path, predictions: tuple[Path, ...], out: Path | None, as_json: bool, **options: Any) -> None:
+    """Score every combination of stored predictions.
+
+    Matching is strict unless --match says otherwise; the first matcher decides which combination is best.
+    """
+    from spanbench.framework.run_folder import unused_folder
+
+    with progress_bar() as progress:
+        results = spanbench.sweep(gold, *predictions, out=out or unused_folder("sweep"), progress=progress, **options)
+    print_results(results, as_json=as_json)
