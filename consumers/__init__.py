@@ -13,6 +13,7 @@ _CONSUMERS = {
     "jsonl": "spanbench.consumers.writers.jsonl:JsonlWriter",
     "pubtator": "spanbench.consumers.writers.pubtator:PubTatorWriter",
     "spans": "spanbench.consumers.scoring.spans:Spans",
+    "sweep": "spanbench.consumers.sweeps.consumer:Sweeper",
     "xmi": "spanbench.consumers.writers.uima:XmiWriter",
 }
 
