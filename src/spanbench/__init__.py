@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from spanbench.api.running import run as run
     from spanbench.api.scoring import compare as compare
     from spanbench.api.scoring import score as score
+    from spanbench.api.sweeping import sweep as sweep
     from spanbench.api.training import train as train
     from spanbench.framework.cas import new_cas as new_cas
     from spanbench.framework.components import CasConsumer as CasConsumer
@@ -44,6 +45,7 @@ if TYPE_CHECKING:
     from spanbench.framework.steps import Step as Step
 
 _NAMES_BY_MODULE = {
+    "api.sweeping": ["sweep"],
     "api.inspecting": ["inspect"],
     "api.converting": ["convert"],
     "api.gates": ["check_gates"],
