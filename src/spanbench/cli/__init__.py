@@ -10,7 +10,7 @@ import click
 from spanbench.framework.errors import SpanbenchError
 
 # Each command is the attribute `command` of the module of its name.
-COMMANDS = ("demo", "score", "run", "plan", "list", "train", "data", "cache", "compare", "inspect", "convert")
+COMMANDS = ("demo", "score", "run", "plan", "list", "train", "data", "cache", "compare", "inspect", "convert", "sweep")
 
 
 class _Commands(click.Group):
