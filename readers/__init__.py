@@ -9,6 +9,7 @@ _READERS = {
     "brat": "spanbench.readers.brat:Brat",
     "conll": "spanbench.readers.conll:Conll",
     "genia": "spanbench.readers.genia:Genia",
+    "gnormplus": "spanbench.readers.gnormplus:GNormPlus",
     "inline": "spanbench.readers.inline:Inline",
     "jsonl": "spanbench.readers.jsonl:Jsonl",
     "ppi-xml": "spanbench.readers.ppi_xml:PpiXml",
