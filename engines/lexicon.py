@@ -1,8 +1,10 @@
 """Lexicons: NCBI gene_info, the BioCreative list (an identifier, then names) and plain lists of names."""
 
 import csv
+import gc
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -53,7 +55,7 @@ class Entry:
     def names(self, *, descriptions: bool = True) -> tuple[str, ...]:
         """Each distinct name, the official symbol first."""
         names = (self.symbol, *self.synonyms, *(self.descriptions if descriptions else ()))
-        return tuple(dict.fromkeys(name for name in names if name))
+        return tuple(dict.fromkeys(filter(None, names)))
 
 
 def read_lexicon(
@@ -92,6 +94,18 @@ def read_word_list(path: Path, *, encoding: str = "utf-8") -> list[str]:
         return list(_words(_lines(path, encoding)))
     except CorpusError as error:
         raise error.at(path) from None
+
+
+@contextmanager
+def collection_paused() -> Iterator[None]:
+    """For indexing a lexicon: the garbage collector would walk its million new objects again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _lines(path: Path, encoding: str) -> Iterator[_Line]:
@@ -139,7 +153,9 @@ def _separator(texts: Sequence[str]) -> str:
 
 def _cells(line: _Line, separator: str) -> list[str]:
     number, text = line
-    if separator == "\t" or '"' not in text:
+    if '"' not in text:
+        return [*map(str.strip, text.split(separator))]
+    if separator == "\t":
         # Tab-separated lexicons have stray quotes, at which a CSV parser would join cells.
         return [_unquoted(cell) for cell in text.split(separator)]
     if text.count('"') % 2 or len(text) > csv.field_size_limit():
@@ -204,9 +220,7 @@ def _recognize(texts: Sequence[str], separator: str) -> LexiconFormat:
     )
 
 
-def _gene_info(
-    lines: Iterable[_Line], separator: str, taxon: int | None, gene_types: set[str]
-) -> Iterator[Entry]:
+def _gene_info(lines: Iterable[_Line], separator: str, taxon: int | None, gene_types: set[str]) -> Iterator[Entry]:
     columns = [_column_key(name) for name in _GENE_INFO_COLUMNS[:_NEEDED_COLUMNS]]
     widest = len(_GENE_INFO_COLUMNS)
     seen: set[str] = set()
@@ -250,8 +264,9 @@ def _check_filters(columns: Sequence[str], taxon: int | None, gene_types: set[st
 
 def _gene(row: dict[str, str]) -> Entry:
     def names(*columns: str) -> tuple[str, ...]:
-        found = (name.strip() for column in columns for name in row.get(column, "").split("|"))
-        return tuple(dict.fromkeys(name for name in found if name and name != row.get("symbol")))
+        found = dict.fromkeys(map(str.strip, "|".join([row.get(column, "") for column in columns]).split("|")))
+        found.pop(row.get("symbol", ""), None)
+        return tuple(filter(None, found))
 
     return Entry(
         id=row["geneid"],

@@ -16,6 +16,12 @@ _ENDINGS = (
     (re.compile(r"[A-Za-z]"), re.compile(r"(.*[^a-z]|.*[a-z](?=[A-Z]))[A-Za-z]")),
 )
 _RANGE = re.compile(r"(.*[^\W\d][ -]?)(\d{1,2})(?:-|–| to -?| through -?)(?:\1)?(\d{1,2})")
+_NOT_CONTINUED = r"(?![\w%]|\.\d)"
+_CONTINUATION = re.compile(
+    rf"(?:(?:(?:,|,? and|,? or) -|/-?){_MARK}{_NOT_CONTINUED})+"
+    rf"|(?<=\d)(?:, ?\d\d?)*,? (?:and|or) \d\d?{_NOT_CONTINUED}(?!-)"
+)
+_RANGE_END = re.compile(rf" (?:to|through) [A-Za-z]*-?\d\d?{_NOT_CONTINUED}")
 _PLURAL = re.compile(r"(?<=\w\w)s(?=[ -]+$)")
 _LONGEST_RANGE = 12
 
@@ -43,6 +49,16 @@ def conjuncts(text: str) -> list[str]:
         else:
             names.append(part)
     return names
+
+
+def coordination_end(text: str, begin: int, end: int) -> int:
+    """Where a coordination ends of which a tagger marked only the first name, as with "IL-2" in "IL-2, -4 and -6"."""
+    if not text[begin:end][-1:].isalnum():
+        return end
+    if hit := _CONTINUATION.match(text, end):
+        return hit.end()
+    hit = _RANGE_END.match(text, end)
+    return hit.end() if hit and _RANGE.fullmatch(text, begin, hit.end()) else end
 
 
 def _split_ending(name: str, mark: str) -> tuple[str, str] | None:

@@ -6,9 +6,10 @@ from itertools import accumulate
 
 from spanbench.engines.normalization.abbreviations import definitions
 from spanbench.engines.normalization.index import Gene
-from spanbench.engines.normalization.regularization import content_words, exact_key, words_of
+from spanbench.engines.normalization.regularization import content_words, exact_key, key_of, words_of
 
 _BAND = re.compile(r"\b(\d{1,2}|[XY]) ?([pq]\d+)")
+_TITLE_END = re.compile(r"(?<=\S\S)[.?]\s|\n")
 _SHORTEST_TELLING_NAME = 3
 
 
@@ -23,7 +24,7 @@ class Context:
     @cached_property
     def _joined(self) -> tuple[str, set[int]]:
         """The regularized words without spaces, and the offsets between them."""
-        return "".join(self._words), {0, *accumulate(map(len, self._words))}
+        return exact_key(self._words).replace(".", ""), {0, *accumulate(map(len, self._words))}
 
     @cached_property
     def content_words(self) -> set[str]:
@@ -32,7 +33,17 @@ class Context:
     @cached_property
     def long_forms(self) -> dict[str, str]:
         """The first definition of each abbreviation, by its key."""
-        return {exact_key(words_of(short)): long for short, long in reversed(definitions(self.text))}
+        return {key_of(short): long for short, long in reversed(definitions(self.text))}
+
+    @cached_property
+    def title_end(self) -> int:
+        """The end of the first line or sentence."""
+        found = _TITLE_END.search(self.text)
+        return found.start() if found else len(self.text)
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(self._words)
 
     @cached_property
     def _bands(self) -> list[tuple[str, str]]:

@@ -10,20 +10,22 @@ import math
 import os
 import re
 import sqlite3
+import weakref
 import zlib
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from spanbench.engines import lexicon
-from spanbench.engines.lexicon import Entry, LexiconFormat, read_lexicon
+from spanbench.engines.lexicon import Entry, LexiconFormat, collection_paused, read_lexicon
 from spanbench.engines.normalization import regularization
-from spanbench.engines.normalization.regularization import content_words, exact_key, loose_key, words_of
+from spanbench.engines.normalization.regularization import content_words, exact_key, telling_words, words_of
 from spanbench.framework.errors import CorpusError
 from spanbench.framework.files import one_file
 from spanbench.framework.locations import cache_folder
@@ -48,46 +50,83 @@ class Source(NamedTuple):
             yield entry.id, entry
 
 
-class Gene(NamedTuple):
-    """What the lexicons together say of one identifier."""
+@dataclass
+class Gene:
+    """What the lexicons together say of one identifier. Only gene_info has a symbol, full name and location."""
 
     id: str
-    symbol: str
-    location: str
-    names: list[str]
-    # For each exact key, how many of the lexicons give it to this gene.
-    keys: dict[str, int]
-    words: list[str]
-    # How many of the lexicons list the gene.
-    listings: int
+    symbol: str = ""
+    full_name: str = ""
+    location: str = ""
+    # The names in each lexicon that lists the gene.
+    listings: list[list[str]] = field(default_factory=list)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset(chain.from_iterable(self.listings))
+
+    @cached_property
+    def spellings(self) -> list[list[list[str]]]:
+        """The regularized words of each name in each listing."""
+        return [_spellings(names) for names in self.listings]
+
+    @cached_property
+    def keys(self) -> Counter[str]:
+        """For each key, how many of the lexicons give it to this gene."""
+        return Counter(key for spellings in self.spellings for key in set(map(exact_key, spellings)))
+
+    @cached_property
+    def word_sets(self) -> set[frozenset[str]]:
+        return set(map(telling_words, chain.from_iterable(self.spellings)))
+
+    @cached_property
+    def content_words(self) -> set[str]:
+        return content_words(chain.from_iterable(self.word_sets))
+
+    def omissions(self, words: frozenset[str]) -> list[frozenset[str]]:
+        """For each name that has these words and at most two more, those others."""
+        return [own - words for own in self.word_sets if words <= own and len(own) <= len(words) + 2]
+
+
+def _spellings(names: Collection[str]) -> list[list[str]]:
+    # "Cadherin 2 (neuronal)" also goes by "cadherin 2".
+    return [*map(words_of, names), *(words_of(_ASIDE.sub("", name)) for name in names if " (" in name)]
 
 
 class Index:
     def __init__(self, database: bytes) -> None:
         self._database = sqlite3.connect(":memory:", check_same_thread=False)
+        weakref.finalize(self, self._database.close)
         self._database.deserialize(database)
         self.ids = lru_cache(_REMEMBERED)(self._ids)
         self.gene = lru_cache(_REMEMBERED)(self._gene)
         self.rarity = lru_cache(_REMEMBERED)(self._rarity)
+        self._with_word = lru_cache(_REMEMBERED)(self._read_word)
         self._size: int = self._database.execute("SELECT max(rowid) FROM genes").fetchone()[0]
 
+    def _value(self, table: str, key: str) -> Any:
+        row = self._database.execute(f"SELECT value FROM {table} WHERE key = ?", (key,)).fetchone()
+        return row and row[0]
+
     def _ids(self, key: str) -> tuple[str, ...]:
-        """The genes that have a name with this exact or loose key."""
-        return tuple(id for (id,) in self._database.execute("SELECT id FROM names WHERE key = ? ORDER BY id", (key,)))
+        """The genes that have a name with this key."""
+        ids = self._value("names", key)
+        return tuple(sorted(ids.split("\n"))) if ids else ()
 
     def _gene(self, id: str) -> Gene:
-        return Gene(
-            id, *json.loads(self._database.execute("SELECT facts FROM genes WHERE id = ?", (id,)).fetchone()[0])
-        )
+        return Gene(id, *json.loads(self._value("genes", id)))
 
     def _rarity(self, word: str) -> float:
         """Inverse frequency of a content word among genes, from 0 (all have it) to 1 (one has it)."""
-        row = self._database.execute("SELECT genes FROM words WHERE word = ?", (word,)).fetchone()
-        return 1 - math.log(row[0] if row else 1) / math.log(self._size + 1)
+        return 1 - math.log(self._value("content_words", word) or 1) / math.log(self._size + 1)
 
-    def has_key_starting(self, start: str) -> bool:
-        query = "SELECT 1 FROM names WHERE key >= ? AND key < ? LIMIT 1"
-        return self._database.execute(query, (start, start + "\U0010ffff")).fetchone() is not None
+    def _read_word(self, word: str) -> frozenset[str]:
+        ids = self._value("words", word)
+        return frozenset(ids.split("\n") if ids else ())
+
+    def with_words(self, words: Collection[str]) -> frozenset[str]:
+        """The genes among whose names all these telling words occur."""
+        return frozenset.intersection(*sorted(map(self._with_word, words), key=len)) if words else frozenset()
 
 
 def open_index(sources: Sequence[Source]) -> Index:
@@ -96,7 +135,9 @@ def open_index(sources: Sequence[Source]) -> Index:
         digest.update(Path(module).read_bytes())
     for source in sources:
         with one_file(source.path).open() as stream:
-            digest.update(hashlib.file_digest(stream, "sha256").digest() + repr(source[1:]).encode())  # type: ignore[arg-type]
+            while chunk := stream.read(2**20):
+                digest.update(chunk)
+        digest.update(repr(source[1:]).encode())
     return _stored_index(cache_folder() / "lexicons" / digest.hexdigest(), tuple(sources))
 
 
@@ -107,7 +148,8 @@ def _stored_index(path: Path, sources: tuple[Source, ...]) -> Index:
         checksum, database = file.read(4), file.read()
         if database and checksum == _checksum(database):
             return Index(database)
-    database = _build(sources)
+    with collection_paused():
+        database = _build(sources)
     # A cache that cannot be written only costs the next run its head start.
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -121,55 +163,45 @@ def _checksum(database: bytes) -> bytes:
     return zlib.crc32(database).to_bytes(4)
 
 
-@dataclass(slots=True)
-class _Listed:
-    symbol: str = ""
-    location: str = ""
-    # The names, by the number of their lexicon.
-    names: dict[int, tuple[str, ...]] = field(default_factory=dict)
+def _genes(sources: Sequence[Source]) -> Iterable[Gene]:
+    genes: dict[str, Gene] = {}
+    for source in sources:
+        listed: dict[str, list[str]] = defaultdict(list)
+        for id, entry in source.entries():
+            listed[id] += entry.names()
+            gene = genes.get(id) or genes.setdefault(id, Gene(id))
+            gene.symbol = gene.symbol or entry.symbol or ""
+            gene.full_name = gene.full_name or next(iter(entry.descriptions), "")
+            gene.location = gene.location or entry.location or ""
+        for id, names in listed.items():
+            genes[id].listings.append(names)
+    return genes.values()
 
 
 def _build(sources: Sequence[Source]) -> bytes:
-    genes: dict[str, _Listed] = {}
-    for number, source in enumerate(sources):
-        for id, entry in source.entries():
-            gene = genes.setdefault(id, _Listed())
-            gene.symbol = gene.symbol or entry.symbol or ""
-            gene.location = gene.location or entry.location or ""
-            gene.names[number] = gene.names.get(number, ()) + entry.names()
-    database = sqlite3.connect(":memory:")
-    database.executescript("""
-        CREATE TABLE names (key TEXT, id TEXT, PRIMARY KEY (key, id)) WITHOUT ROWID;
-        CREATE TABLE genes (id TEXT PRIMARY KEY, facts TEXT);
-        CREATE TABLE words (word TEXT PRIMARY KEY, genes INTEGER) WITHOUT ROWID;
-    """)
+    facts: dict[str, str] = {}
+    by_key: dict[str, list[str]] = defaultdict(list)
+    by_word: dict[str, list[str]] = defaultdict(list)
     frequencies: Counter[str] = Counter()
-    while genes:
-        id, listed = genes.popitem()
-        described, loose_keys = _describe(id, listed)
-        frequencies.update(described.words)
-        database.execute("INSERT INTO genes VALUES (?, ?)", (id, json.dumps(described[1:], separators=(",", ":"))))
-        database.executemany("INSERT INTO names VALUES (?, ?)", [(key, id) for key in (*described.keys, *loose_keys)])
-    database.executemany("INSERT INTO words VALUES (?, ?)", frequencies.items())
-    database.commit()
-    try:
+    for gene in _genes(sources):
+        facts[gene.id] = json.dumps([gene.symbol, gene.full_name, gene.location, gene.listings])
+        spellings = _spellings(set(chain.from_iterable(gene.listings)))
+        words = telling_words(chain.from_iterable(spellings))
+        for key in set(map(exact_key, spellings)) - {""}:
+            by_key[key].append(gene.id)
+        for word in words:
+            by_word[word].append(gene.id)
+        frequencies.update(content_words(words))
+    tables: dict[str, Iterable[tuple[str, str | int]]] = {
+        "genes": facts.items(),
+        "names": ((key, "\n".join(by_key[key])) for key in sorted(by_key)),
+        "words": ((word, "\n".join(by_word[word])) for word in sorted(by_word)),
+        "content_words": frequencies.items(),
+    }
+    with closing(sqlite3.connect(":memory:")) as database:
+        for table, rows in tables.items():
+            layout = "" if table == "genes" else "WITHOUT ROWID"
+            database.execute(f"CREATE TABLE {table} (key TEXT PRIMARY KEY, value) {layout}")
+            database.executemany(f"INSERT INTO {table} VALUES (?, ?)", rows)
+        database.commit()
         return database.serialize()
-    finally:
-        database.close()
-
-
-def _describe(id: str, listed: _Listed) -> tuple[Gene, set[str]]:
-    keys: dict[str, int] = {}
-    loose_keys: set[str] = set()
-    all_words: list[str] = []
-    for names in listed.names.values():
-        # "Cadherin 2 (neuronal)" also goes by "cadherin 2".
-        spellings = [*map(words_of, names), *(words_of(_ASIDE.sub("", name)) for name in names if " (" in name)]
-        for key in dict.fromkeys(filter(None, map(exact_key, spellings))):
-            keys[key] = keys.get(key, 0) + 1
-        for words in spellings:
-            loose_keys.add(loose_key(words))
-            all_words += words
-    distinct = list(dict.fromkeys(name for names in listed.names.values() for name in names))
-    described = sorted(content_words(all_words))
-    return Gene(id, listed.symbol, listed.location, distinct, keys, described, len(listed.names)), loose_keys - {""}

@@ -1,20 +1,26 @@
 """The gene normalizer as an engine."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import chain
+from itertools import chain, compress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from spanbench.engines.lexicon import LexiconFormat
+from spanbench.engines.normalization.conjunctions import coordination_end
 from spanbench.engines.normalization.context import Context
 from spanbench.engines.normalization.index import Source, open_index
+from spanbench.engines.normalization.learned_filter import WEIGHTS, Found, gene_features, shipped_filter
 from spanbench.engines.normalization.lookup import Lookup
-from spanbench.engines.normalization.resolver import Choice, Resolver
+from spanbench.engines.normalization.resolver import FAMILY, Choice, Resolver
 from spanbench.framework.errors import ConfigError, CorpusError, excerpt
 from spanbench.framework.model import Document, Mention
 from spanbench.framework.variants import VariantEngine, Variants
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 _REMEMBERED_NAMES = 100_000
 
@@ -38,7 +44,8 @@ class Normalizer(VariantEngine):
     families: bool = True
     long_form_veto: bool = True
     locus: bool = True
-    margin: float = 0.25
+    margin: float = 1.0
+    learned_filter: bool = False
 
     def check(self, inputs: Sequence[str]) -> None:
         if not inputs:
@@ -47,41 +54,90 @@ class Normalizer(VariantEngine):
             raise ConfigError("no lexicon is named", key="lexicon", hint="Give one file, or a list of them.")
         if self.margin < 0:
             raise ConfigError(f"margin is {self.margin}", key="margin", hint="Use 0 or more.")
+        if self.learned_filter and len(self._sources) != 2:
+            raise ConfigError(
+                "the learned filter weighs whether two lexicons agree, so it needs two",
+                key="learned_filter",
+                hint="Name the BioCreative list and gene_info under `lexicon`, or turn the filter off.",
+            )
         for source in self._sources:
             # Reading as far as the first name finds a wrong file without the cost of loading it.
             next(source.entries())
 
+    def input_paths(self) -> list[Path]:
+        return [source.path for source in self._sources] + [WEIGHTS] * self.learned_filter
+
     def annotate(self, document: Document) -> Iterator[Mention]:
-        mentions = list(dict.fromkeys(map(_bare, chain.from_iterable(document.inputs))))
-        for mention, outcomes in zip(mentions, self._resolve(mentions, _context(document)), strict=True):
-            choices = [outcome for outcome in outcomes if isinstance(outcome, Choice)]
-            if choices:
-                reason = "; ".join(dict.fromkeys(choice.reason for choice in choices))
-                yield mention._replace(ids=_ids(choices), reason=reason)
+        context = _context(document)
+        found = self._found_in(document, context)
+        kept = shipped_filter().kept(found, context, self._resolver.index) if self.learned_filter else None
+        for mention, choices, _, refusal in found:
+            chosen = [choice for choice in choices if kept is None or choice.gene.id in kept]
+            if chosen:
+                score = min(kept[choice.gene.id] for choice in chosen) if kept else None
+                reason = "; ".join(dict.fromkeys(choice.reason for choice in chosen))
+                yield mention._replace(ids=_ids(chosen), score=score, reason=reason)
             else:
-                document.note(f"mentions left out because {outcomes[0]}", excerpt(mention.covered(document.text)))
+                why = "the learned filter rejects the gene" if choices else refusal
+                document.note(f"mentions left out because {why}", excerpt(mention.covered(document.text)))
 
     def annotate_variants(self, document: Document, source: Variants) -> Variants:
         import numpy as np
 
-        fixed = [*chain.from_iterable(document.inputs)]
-        mentions = [*map(_bare, (*source.mentions, *fixed))]
-        rows: dict[Mention, int] = {}
-        held = np.zeros((len(mentions), source.held.shape[1]), bool)
-        for at, outcomes in enumerate(self._resolve(mentions, _context(document))):
-            if ids := _ids(outcomes):
-                row = rows.setdefault(mentions[at]._replace(ids=ids), len(rows))
-                held[row] |= source.held[at] if at < len(source.mentions) else True
-        return Variants(list(rows), held[: len(rows)])
+        context = _context(document)
+        found = self._find(source.mentions, chain.from_iterable(document.inputs), context)
+        # The other inputs are in every variant.
+        held = np.ones((len(found), source.held.shape[1]), bool)
+        held[: len(source.mentions)] = source.held
+        identified = [row for row, one in enumerate(found) if one.choices]
+        found, held = [found[row] for row in identified], held[identified]
+        written: dict[Mention, NDArray[np.bool_]] = defaultdict(lambda: np.zeros(held.shape[1], bool))
+        if not self.learned_filter:
+            for one, variants in zip(found, held, strict=True):
+                written[one.mention._replace(ids=_ids(one.choices))] |= variants
+        elif found:
+            # The filter weighs mentions together, so it runs once for each distinct set of them.
+            sets, set_of_variant = np.unique(held, axis=1, return_inverse=True)
+            for number, members in enumerate(sets.T):
+                present = _distinct(compress(found, members))
+                kept = shipped_filter().kept(present, context, self._resolver.index)
+                variants = set_of_variant.ravel() == number
+                for one in present:
+                    if ids := _ids(choice for choice in one.choices if choice.gene.id in kept):
+                        written[one.mention._replace(ids=ids)] |= variants
+        return Variants(list(written), np.array(list(written.values()), bool).reshape(len(written), held.shape[1]))
 
-    def _resolve(self, mentions: Sequence[Mention], context: Context) -> Iterator[Sequence[Choice | str]]:
-        by_text: dict[str, Sequence[Choice | str]] = {}
-        for mention in mentions:
+    def filter_features(self, document: Document) -> dict[str, dict[str, float]]:
+        """What the learned filter sees of each gene found in a document. It is trained on these."""
+        context = _context(document)
+        return gene_features(self._found_in(document, context), context, self._resolver.index)
+
+    def _found_in(self, document: Document, context: Context) -> list[Found]:
+        first, *others = document.inputs
+        return _distinct(self._find(first, chain.from_iterable(others), context))
+
+    def _find(self, first: Sequence[Mention], others: Iterable[Mention], context: Context) -> list[Found]:
+        """The genes of each mention. They depend on the text and not on other mentions, so not on the variant."""
+        by_text: dict[str, list[Choice | str]] = {}
+        found = []
+        for number, given in enumerate(chain(first, others)):
+            mention = self._widened(given, context.text)
             text = " ".join(mention.covered(context.text).split())
             if text not in by_text:
                 by_text[text] = self._resolver.resolve(text, context)
-            is_family = self._resolver.names_family(context.text, mention.end)
-            yield ["the name is that of a family"] if is_family else by_text[text]
+            outcomes = [FAMILY] if self._resolver.names_family(context.text, mention.end) else by_text[text]
+            choices = [outcome for outcome in outcomes if isinstance(outcome, Choice)]
+            found.append(Found(mention, choices, number < len(first), "" if choices else str(outcomes[0])))
+        return found
+
+    def _widened(self, mention: Mention, text: str) -> Mention:
+        """The mention's span and label alone, over the whole of a coordination that it begins."""
+        begin, end, label = mention[:3]
+        if self.conjunctions and not mention.fragments:
+            further = coordination_end(text, begin, end)
+            if further > end and len(self._resolver.matches(" ".join(text[begin:further].split()))) > 1:
+                end = further
+        return Mention(begin, end, label, fragments=mention.fragments)
 
     @property
     def _sources(self) -> list[Source]:
@@ -124,9 +180,13 @@ def _context(document: Document) -> Context:
     return Context(document.text)
 
 
-def _bare(mention: Mention) -> Mention:
-    return Mention(mention.begin, mention.end, mention.label, fragments=mention.fragments)
+def _distinct(found: Iterable[Found]) -> list[Found]:
+    """Each mention once, as it came first: so from the first layer, if that holds it."""
+    distinct: dict[Mention, Found] = {}
+    for one in found:
+        distinct.setdefault(one.mention, one)
+    return list(distinct.values())
 
 
-def _ids(outcomes: Iterable[Choice | str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(outcome.gene.id for outcome in outcomes if isinstance(outcome, Choice)))
+def _ids(choices: Iterable[Choice]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(choice.gene.id for choice in choices))

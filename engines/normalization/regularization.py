@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import chain
 
 _GREEK = {
     "alpha": "a", "beta": "b", "gamma": "g", "delta": "d", "epsilon": "e", "zeta": "z", "theta": "q",
@@ -20,15 +21,22 @@ _WORD = re.compile(r"[^\W\d_]+|\d+")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _NUMERAL_WITH_LETTER = re.compile(r"(ii|iii|iv|vi|vii|viii)([abc])")
 # "Protein kinase, type II" and "type II kinase" are one name.
-_FILLERS = frozenset("of the for and with to in protein type subunit chain polypeptide member isoform gene human "
-                     "homolog homologue precursor".split())  # fmt: skip
+_FILLERS = frozenset({
+    "of", "the", "for", "and", "with", "to", "in", "protein", "type", "subunit", "chain", "polypeptide", "member",
+    "isoform", "gene", "human", "homolog", "homologue", "precursor",
+})  # fmt: skip
 
 
 def words_of(text: str) -> list[str]:
     """The runs of letters and of digits: in lower case, Roman numerals in Arabic, Greek letters as one Latin one."""
-    if not text.isascii():
-        text = _ACCENT.sub("", unicodedata.normalize("NFKD", text)).lower().translate(_GREEK_CHARACTERS)
-    return list(map(_regular_word, _WORD.findall(text.lower())))
+    return [*chain.from_iterable(map(_token_words, text.split()))]
+
+
+@lru_cache(maxsize=65_536)
+def _token_words(token: str) -> tuple[str, ...]:
+    if not token.isascii():
+        token = _ACCENT.sub("", unicodedata.normalize("NFKD", token)).lower().translate(_GREEK_CHARACTERS)
+    return tuple(map(_regular_word, _WORD.findall(token.lower())))
 
 
 @lru_cache(maxsize=65_536)
@@ -40,21 +48,24 @@ def _regular_word(word: str) -> str:
 
 def exact_key(words: Sequence[str]) -> str:
     """The words joined. Two numbers stay apart, so that "ST3-1" is not "ST31"."""
-    key = ""
+    key, after_number = "", False
     for word in words:
-        key += "." + word if word[0].isdigit() and key[-1:].isdigit() else word
-    return key
+        is_number = word.isdigit()
+        key += "." + word if is_number and after_number else word
+        after_number = is_number
+    # The I of "I kappa B" is no numeral.
+    return key.replace("1kb", "ikb")
 
 
-def loose_key(words: Sequence[str]) -> str:
-    """The telling words in alphabetical order, then the numbers in theirs. Empty for a mere symbol."""
-    if len(words) < 2 or max(map(len, words)) < 5:
-        return ""
-    telling = [word for word in words if word not in _FILLERS]
-    letters = sorted(word for word in telling if not word.isdigit())
-    return " ".join(["", *letters, *filter(str.isdigit, telling)]) if len(telling) > 1 and letters else ""
+def key_of(name: str) -> str:
+    return exact_key(words_of(name))
 
 
-def content_words(words: Sequence[str]) -> set[str]:
+def telling_words(words: Iterable[str]) -> frozenset[str]:
+    """The words of a name without those that authors add and drop freely."""
+    return frozenset(words) - _FILLERS
+
+
+def content_words(words: Iterable[str]) -> set[str]:
     """The words that say what a gene does, cut to six letters so that "phosphorylates" meets "phosphorylation"."""
-    return {word[:6].removesuffix("s") for word in words if len(word) > 3 and word not in _FILLERS and word.isalpha()}
+    return {word[:6].removesuffix("s") for word in telling_words(words) if len(word) > 3 and word.isalpha()}

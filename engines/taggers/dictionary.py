@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import get_args
 
-from spanbench.engines.lexicon import LexiconFormat, read_lexicon, read_word_list
+from spanbench.engines.lexicon import LexiconFormat, collection_paused, read_lexicon, read_word_list
 from spanbench.engines.taggers.gene_words import STOP_WORDS
 from spanbench.engines.taggers.name_finder import Case, Matches, Name, NameFinder, fold_case, plain_spelling
 from spanbench.framework.components import Engine
@@ -49,13 +49,14 @@ class Dictionary(Engine):
 
     @cached_property
     def _finder(self) -> NameFinder:
-        return NameFinder(
-            self._names(),
-            case=self.case,
-            word_boundaries=self.word_boundaries,
-            matches=self.matches,
-            is_stop_word=self._is_stop_word,
-        )
+        with collection_paused():
+            return NameFinder(
+                self._names(),
+                case=self.case,
+                word_boundaries=self.word_boundaries,
+                matches=self.matches,
+                is_stop_word=self._is_stop_word,
+            )
 
     def _names(self) -> Iterator[Name]:
         found = False

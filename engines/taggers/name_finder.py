@@ -35,6 +35,8 @@ def fold_case(text: str) -> str:
 
 def plain_spelling(text: str) -> str:
     """The text with one kind of space and one kind of hyphen, at the same offsets."""
+    if text.isascii() and text.isprintable():
+        return text
     return _SURROGATE.sub("\ufffd", _OTHER_HYPHEN.sub("-", _OTHER_SPACE.sub(" ", text)))
 
 
@@ -43,9 +45,7 @@ def _is_word_character(char: str) -> bool:
 
 
 def _splits_word(text: str, offset: int) -> bool:
-    return (
-        0 < offset < len(text) and _is_word_character(text[offset - 1]) and _is_word_character(text[offset])
-    )
+    return 0 < offset < len(text) and _is_word_character(text[offset - 1]) and _is_word_character(text[offset])
 
 
 class _Automaton:
