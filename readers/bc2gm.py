@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from spanbench.framework.components import FileReader
 from spanbench.framework.errors import CorpusError, excerpt
@@ -12,9 +13,12 @@ from spanbench.framework.model import Mention
 from spanbench.framework.notes import Notes
 from spanbench.framework.record import Record
 from spanbench.framework.units import Unit
+from spanbench.readers.cells import unquoted
 from spanbench.readers.corpus_files import fitting_suffixes
 
 _MENTION = re.compile(r"\s*([^|\s]+)\s*\|\s*(\d{1,12})\s+(\d{1,12})\s*(?:\|(.*))?")
+# The same line from a spreadsheet, or typed with another separator, which may also stand between the offsets.
+_RESAVED = re.compile(r'[\s,;|]*"?([^\s|,;"]+)"? *([\t,;|]) *"?(\d{1,12})(?:"? *\2 *"?| +)(\d{1,12})"? *(?:\2(.*))?')
 _SENTENCE = re.compile(r"\s*(\S+)\s?(.*)")
 
 
@@ -66,20 +70,20 @@ class Bc2gm(FileReader):
         records: dict[str, Record] = {}
         skipped = []
         for number, line in file.lines(self.encoding):
-            fields = _MENTION.fullmatch(line)
-            if fields is None:
-                if line.strip(" \t|"):
+            row = _row(line)
+            if row is None:
+                if line.lstrip().startswith("#"):
+                    notes.count("comment lines, skipped", f"line {number}")
+                elif line.strip(' \t|,;"'):
                     skipped.append((number, line))
                     # Only a title or a header may come first, and they hold no offsets.
-                    if records or re.search(r"\|\s*-?\d", line):
+                    if records or re.search(r"[|\t]\s*-?\d|\d[\s,;]+\d+[\s,;]", line):
                         raise _unreadable(file, number, line)
                 continue
-            id, begin, last, text = fields.groups()
+            id, begin, end, text = row
             if id not in records:
                 records[id] = Record(id=id, text=None, path=file.path, line=number, units=[Unit.NON_SPACE], sparse=True)
-            records[id].add(
-                Mention(int(begin), int(last) + 1, self.label), text=(text or "").strip() or None, line=number
-            )
+            records[id].add(Mention(begin, end, self.label), text=text, line=number)
         for number, line in skipped:
             if not records:
                 raise _unreadable(file, number, line)
@@ -88,7 +92,7 @@ class Bc2gm(FileReader):
 
     def _sentences(self, file: File) -> Iterator[tuple[int, str, str]]:
         for number, line in file.lines(self.encoding):
-            if fields := _SENTENCE.fullmatch(line):
+            if fields := _SENTENCE.fullmatch(line if not line.startswith('"') else unquoted(line.rstrip())):
                 yield number, fields[1], fields[2]
 
     def _sentence_file(self, file: File, first_id: str | None) -> File:
@@ -106,8 +110,38 @@ class Bc2gm(FileReader):
         return found[0]
 
 
+class _Row(NamedTuple):
+    id: str
+    begin: int
+    # Excluded, unlike the file's.
+    end: int
+    text: str | None
+
+    def is_measured(self) -> bool:
+        return len("".join((self.text or "").split())) == self.end - self.begin
+
+
+def _row(line: str) -> _Row | None:
+    line = unquoted(line.strip())
+    if (fields := _MENTION.fullmatch(line)) and '"' not in fields[1]:
+        id, begin, last, text = fields.groups("")
+        separator = "|"
+    elif fields := _RESAVED.fullmatch(line):
+        id, separator, begin, last, text = fields.groups("")
+    else:
+        return None
+    row = _Row(id, int(begin), int(last) + 1, text.strip() or None)
+    # Quotes and separators at the end are a spreadsheet's, unless the offsets count them.
+    return row if row.is_measured() else row._replace(text=unquoted(text.strip().rstrip(f"{separator} ")) or None)
+
+
 def _fits(head: str) -> bool:
-    return any(_MENTION.fullmatch(line) for line in head.lstrip().split("\n")[:5])
+    lines = [line for line in head.split("\n", 30)[:30] if line.strip(" \t|,;")]
+    if any(_MENTION.fullmatch(unquoted(line.strip())) for line in lines[:5]):
+        return True
+    # Other tables also have an id and two numbers. Only BioCreative's numbers measure the text in this way.
+    rows = [row for line in lines if (row := _row(line))]
+    return 2 * sum(row.is_measured() and "\t" not in (row.text or "") for row in rows) > max(len(rows), len(lines) - 3)
 
 
 def _unreadable(file: File, number: int, line: str) -> CorpusError:

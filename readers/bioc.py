@@ -1,7 +1,6 @@
 """BioC, as XML or as JSON."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,8 +17,8 @@ from spanbench.framework.units import Unit
 from spanbench.readers.bioc_parts import Annotation, Parts, Piece, from_json, from_xml, in_document
 from spanbench.readers.corpus_files import corpus_files, fitting_suffixes
 from spanbench.readers.json_files import json_format
+from spanbench.readers.xml_files import root_tag
 
-_XML = re.compile(r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE(?:[^\[>]|\[.*?\])*+>)*+<collection[\s/>]", re.I | re.DOTALL)
 # In order of preference.
 _ID_INFONS = (
     *("identifier", "identifiers", "concept_id", "conceptid", "normalized_id", "cui"),
@@ -103,7 +102,7 @@ class Bioc(FileReader):
 
 
 def _fits(head: str) -> bool:
-    return _XML.match(head) is not None or json_format(head) == "bioc"
+    return (root_tag(head) or "").lower() == "collection" or json_format(head) == "bioc"
 
 
 def _score(infons: dict[str, str], notes: Notes) -> float | None:

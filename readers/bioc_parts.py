@@ -9,7 +9,7 @@ from spanbench.framework.errors import CorpusError
 from spanbench.framework.files import File
 from spanbench.framework.model import Span
 from spanbench.readers.json_files import folded, json_items, name, objects, string, whole_number
-from spanbench.readers.xml_files import parse_xml
+from spanbench.readers.xml_files import root_tag, stream_xml
 
 
 class Piece(NamedTuple):
@@ -37,14 +37,12 @@ class Parts:
 
 
 def from_xml(file: File) -> Iterator[Parts]:
-    root = parse_xml(file)
-    if _tag(root) not in ("collection", "document"):
-        raise CorpusError(
-            f"is XML, but not BioC: it starts with <{_tag(root)}>", path=file.path, hint="Check the format."
-        )
-    for document in [root] if _tag(root) == "document" else _children(root)["document"]:
-        parts = Parts((_content(_children(document)["id"]) or "").strip() or None, document.sourceline)
+    if (root := root_tag(file.head()) or "collection").lower() not in ("collection", "document"):
+        raise CorpusError(f"is XML, but not BioC: it starts with <{root}>", path=file.path, hint="Check the format.")
+    for document in stream_xml(file, "{*}document", "{*}Document", "{*}DOCUMENT"):
+        parts = Parts(None, document.sourceline)
         try:
+            parts.id = (_content(_children(document)["id"]) or "").strip() or None
             _add_element(parts, document, placed=False)
         except CorpusError as error:
             raise in_document(error, parts, file) from None

@@ -11,10 +11,13 @@ from spanbench.framework.files import File, Probe, files_beside, files_in, is_fo
 from spanbench.framework.model import Mention
 from spanbench.framework.notes import Notes
 from spanbench.framework.record import Record
+from spanbench.readers.cells import stated_text, unquoted
 from spanbench.readers.corpus_files import is_documentation
 
 _SPAN = r"\d{1,12}[ \t]+\d{1,12}"
 _MENTION = re.compile(rf"([Tt]\S*)[ \t]+([^\t]*?\S)[ \t]+({_SPAN}(?: *; *{_SPAN})*)(?:[ \t](.*))?")
+# Tried first, since only the tabs tell a number in a label, as in "Type 2", from an offset.
+_TABBED_MENTION = re.compile(rf"([Tt]\S*) *\t *([^\t]*?\S) +({_SPAN}(?: *; *{_SPAN})*) *\t(.*)")
 _REFERENCE = re.compile(r"N\S*\s+\S+\s+(\S+)[ \t]+([^\t]*\S)(?:\t.*)?")
 _OTHER = re.compile(r"(?:[RAMNE]\d\S*|#\S*|\*)(?:\s.*)?")
 
@@ -77,14 +80,14 @@ def read_annotations(record: Record, file: File, encoding: str, notes: Notes) ->
     index_of: dict[str, int] = {}
     references = []
     for number, padded in file.lines(encoding):
-        line = padded.strip()
+        line = _plain(padded)
         if not line:
             continue
-        if fields := _MENTION.fullmatch(line):
+        if fields := _TABBED_MENTION.fullmatch(line) or _MENTION.fullmatch(line):
             offsets = [int(offset) for offset in re.findall(r"\d+", fields[3])]
             mention = Mention(0, 0, fields[2]).with_spans(zip(offsets[::2], offsets[1::2], strict=True))
             index_of[fields[1]] = len(record.mentions)
-            record.add(mention, text=(fields[4] or "").strip() or None, line=number)
+            record.add(mention, text=stated_text(fields[4] or "", _length(mention)), line=number)
         elif fields := _REFERENCE.fullmatch(line):
             references.append((fields[1], fields[2], number))
         elif _OTHER.fullmatch(line):
@@ -104,13 +107,24 @@ def read_annotations(record: Record, file: File, encoding: str, notes: Notes) ->
             notes.count("identifiers of something other than a mention, skipped", f"{file.name} line {number}")
 
 
+def _plain(line: str) -> str:
+    """Without padding and a spreadsheet's quotes. A mention's text keeps them, as they may be its own."""
+    cells = line.strip().split("\t")
+    return "\t".join([*map(unquoted, cells[:2]), *cells[2:]]).strip()
+
+
+def _length(mention: Mention) -> int:
+    """Of the mention's text, with a space between fragments."""
+    return sum(end - begin + 1 for begin, end in mention.spans) - 1
+
+
 def _continues_mention(record: Record, line: str) -> bool:
     """Take `line` as the rest of the last mention's text: taggers write a line break in it as it is."""
     if not record.stated or re.match(r"[Tt]\d+\b", line):
         return False
     stated, number = record.stated[-1]
     mention = record.mentions[-1]
-    if stated is None or len(stated) + 1 + len(line) > mention.end - mention.begin:
+    if stated is None or len(stated) + 1 + len(line) > _length(mention):
         return False
     record.stated[-1] = f"{stated}\n{line}", number
     return True

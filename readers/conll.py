@@ -14,6 +14,7 @@ from spanbench.framework.record import Record
 from spanbench.framework.tags import OUTSIDE, TagDecoder, TagError, has_scheme
 from spanbench.readers.conll_layout import MEDLINE, Layout, find_layout, is_break
 from spanbench.readers.corpus_files import corpus_files, fitting_suffixes
+from spanbench.readers.json_files import json_format
 
 _DOCUMENT_ID = re.compile(r"# doc_id = (.+)")
 
@@ -22,10 +23,11 @@ _DOCUMENT_ID = re.compile(r"# doc_id = (.+)")
 class Conll(FileReader):
     """CoNLL columns, as in CoNLL-2003, JNLPBA and conlleval. Columns count from 1, or from -1 at the right.
 
+    The token is in the column that a header names, or in the first.
     The text is the tokens joined by spaces, a sentence a line.
     """
 
-    token_column: int = 1
+    token_column: int | None = None
     tag_column: int = -1
 
     def __post_init__(self) -> None:
@@ -61,6 +63,7 @@ class Conll(FileReader):
         sampled_tags = set(layout.column(tag_at))
         notes.count("header and title lines, skipped", times=layout.preamble)
         draft = _Draft(file, decoder, line=1, marked=False)
+        sentence = ""
         for number, line in islice(file.lines(self.encoding), layout.preamble, None):
             fields = layout.split(line)
             if not fields:
@@ -75,6 +78,9 @@ class Conll(FileReader):
                 else:
                     notes.count("comment lines, skipped", f"line {number}")
             elif len(fields) == layout.columns > 1:
+                if layout.sentence_at is not None and fields[layout.sentence_at] not in ("", sentence):
+                    sentence = fields[layout.sentence_at]
+                    draft.end_sentence()
                 draft.add(fields[token_at], fields[tag_at], number)
             else:
                 raise CorpusError(
@@ -89,10 +95,11 @@ class Conll(FileReader):
         """The indexes of the token and of the tag."""
         if layout.columns < 2:
             return 0, -1
-        token_at, tag_at = (n - 1 if n > 0 else layout.columns + n for n in (self.token_column, self.tag_column))
+        token_column = self.token_column or 1 + (layout.token_at or 0)
+        token_at, tag_at = (n - 1 if n > 0 else layout.columns + n for n in (token_column, self.tag_column))
         if token_at == tag_at or not (0 <= token_at < layout.columns and 0 <= tag_at < layout.columns):
             raise CorpusError(
-                f"has {layout.columns} columns: too few for a token in column {self.token_column} "
+                f"has {layout.columns} columns: too few for a token in column {token_column} "
                 f"and a tag in column {self.tag_column}",
                 path=file.path,
                 hint="A file scored on its own needs a token, a gold and a predicted tag; otherwise also give PRED.",
@@ -154,6 +161,8 @@ class _Draft:
 
 
 def _fits(head: str) -> bool:
+    if json_format(head):
+        return False
     layout = find_layout(head)
     if not 2 <= layout.columns <= 20 or layout.regularity < 0.7:
         return False

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from spanbench.framework.tags import has_scheme
+from spanbench.readers.cells import unquoted
 
 DOCSTART = "-DOCSTART-"
 MEDLINE = "###MEDLINE:"
@@ -14,26 +15,26 @@ _HEADER_TAG = re.compile(r"(ner|ne|bio|iob2?|gold|pred\w*|true)?[ _-]?(tags?|lab
 _HEADER_TOKEN = re.compile(r"tokens?|words?|text|form")
 _HEADER_SEARCH = 6
 _SAMPLED = 2000
-_SPREADSHEET_QUOTED = re.compile(r'"((?:[^"]|"")*(?:""|[,;])(?:[^"]|"")*)"')
+_WIDEST = 30
+_HEADER_SENTENCE = re.compile(r"sent(ence)?[ _-]?(#|id|idx|index|no|nr|num|number)?")
 
 
 def _split_spaces(line: str) -> list[str]:
     # Not str.split(), since a no-break space can be a token, or part of one.
-    return [field for field in line.replace("\t", " ").split(" ") if field]
+    return [field for field in _unquoted(line.strip(" \t")).replace("\t", " ").split(" ") if field]
 
 
 def _split_tabs(line: str) -> list[str]:
     if "\t" not in line.strip(" \t"):
         return _split_spaces(line)
     fields = [field.strip(" ") for field in line.rstrip(" \t").split("\t")]
-    if '"' in line:
-        fields = [_unquoted(field) for field in fields]
-    return fields
+    return [_unquoted(field) for field in fields] if '"' in line else fields
 
 
 def _unquoted(field: str) -> str:
-    quoted = _SPREADSHEET_QUOTED.fullmatch(field)
-    return quoted[1].replace('""', '"') if quoted else field
+    """A spreadsheet quotes only what holds a quote or a separator; other quotes are part of the token."""
+    content = unquoted(field)
+    return content if content is not field and any(mark in content for mark in '",;') else field
 
 
 def _csv_splitter(delimiter: str) -> Callable[[str], list[str]]:
@@ -50,7 +51,8 @@ def _csv_splitter(delimiter: str) -> Callable[[str], list[str]]:
     return split
 
 
-_SPLITTERS = (_split_tabs, _split_spaces, _csv_splitter(","), _csv_splitter(";"), _csv_splitter("|"))
+# The last two serve files in which every cell is quoted.
+_SPLITTERS = (_split_tabs, _split_spaces, *map(_csv_splitter, ",;|\t "))
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,9 @@ class Layout:
     rows: list[list[str]]
     # Of the sampled lines, the share that are such rows.
     regularity: float
+    # The columns that a header names for the token and for the sentence's number.
+    token_at: int | None = None
+    sentence_at: int | None = None
 
     def column(self, index: int) -> list[str]:
         return [row[index] for row in self.rows]
@@ -87,14 +92,26 @@ def _merit(layout: Layout) -> tuple[bool, int, int]:
 
 def _layout(lines: list[str], split: Callable[[str], list[str]]) -> Layout:
     rows = [split(line) for line in lines]
+    widest = max(map(len, rows))
+    if 2 < widest <= _WIDEST and not any(row[0] for row in rows if len(row) == widest):
+        # A table that starts in the sheet's second column.
+        return _layout(lines, lambda line: row[1:] if (row := split(line)) and not row[0] else row)
     preamble = next((number for number, row in enumerate(rows[:_HEADER_SEARCH], 1) if _is_header(row)), 0)
     if any(len(row) > 1 and has_scheme(row[-1]) for row in rows[:preamble]):
         preamble = 0
+    header = [cell.lower() for cell in rows[preamble - 1]] if preamble else []
     pairs = zip(lines[preamble:], rows[preamble:], strict=True)
     rows = [row for line, row in pairs if row and not is_break(row[0]) and not line.lstrip().startswith("# ")]
     columns = Counter(map(len, rows)).most_common(1)[0][0] if rows else 0
     regular = [row for row in rows if len(row) == columns]
-    return Layout(split, columns, preamble, regular, len(regular) / len(rows) if rows else 0.0)
+    # R leaves the column of row numbers out of the header.
+    header = [""] * (columns - len(header)) + header
+    token_at, sentence_at = (_named(header, name) for name in (_HEADER_TOKEN, _HEADER_SENTENCE))
+    return Layout(split, columns, preamble, regular, len(regular) / len(rows) if rows else 0.0, token_at, sentence_at)
+
+
+def _named(header: list[str], name: re.Pattern[str]) -> int | None:
+    return next((at for at, cell in enumerate(header) if name.fullmatch(cell)), None)
 
 
 def _is_header(row: list[str]) -> bool:

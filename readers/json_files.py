@@ -1,8 +1,10 @@
 """What the readers of JSON share: parsing, with line numbers, and telling the formats apart."""
 
 import json
+import math
 import re
 from collections.abc import Generator, Iterator, Mapping
+from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
@@ -14,14 +16,41 @@ _SPACE = re.compile(r"[\s\ufeff]*")
 _PAIR = re.compile(r'\[\s*"')
 _OPENING = re.compile(r'\s*(?:\{\s*["}]|(?:\[\s*){1,2}(?:\{\s*["}]|"|\]\s*$))')
 _TOKEN = re.compile(r'"((?:[^"\\]|\\.)*+)(?:"(\s*:)?|\\?$)|[{}]', re.DOTALL)
-_SPAN_KEYS = {"text", "tokens", "spans", "entities", "ents", "mentions", "label", "labels", "annotations"}
+_SPAN_KEYS = {
+    "text",
+    "tokens",
+    "spans",
+    "entities",
+    "ents",
+    "mentions",
+    "label",
+    "labels",
+    "annotations",
+    "document_ids",
+}
 
 
 def json_items(file: File, encoding: str) -> Iterator[tuple[int, Any]]:
     """The values in a file of JSON or JSON Lines, each with its line. An outer array is taken apart."""
     with file.open_text(encoding) as stream:
-        source = stream.read()
-    line, counted = 1, 0
+        by_line = False
+        for number, line in enumerate(stream, 1):
+            if not line.strip():
+                continue
+            try:
+                items = list(_numbered(line.rstrip("\n"), number, file))
+            except CorpusError:
+                if by_line:
+                    raise
+                # The first line is no whole value, so this is not JSON Lines.
+                yield from _numbered(line + stream.read(), number, file)
+                return
+            by_line = True
+            yield from items
+
+
+def _numbered(source: str, first_line: int, file: File) -> Iterator[tuple[int, Any]]:
+    line, counted = first_line, 0
     try:
         for position, value in _values(source):
             line += source.count("\n", counted, position)
@@ -29,13 +58,12 @@ def json_items(file: File, encoding: str) -> Iterator[tuple[int, Any]]:
             yield line, value
     except json.JSONDecodeError as error:
         raise CorpusError(
-            f"is not valid JSON: {error.msg}, at column {error.colno}",
+            f"is not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}",
             path=file.path,
-            line=error.lineno,
-            hint="Check that the file is whole, and that strings are in double quotes.",
+            line=first_line + error.lineno - 1,
+            hint="Check that the file is whole, that strings are in double quotes, "
+            "and that JSON Lines has one whole object on each line.",
         ) from None
-    except CorpusError as error:
-        raise error.at(file.path) from None
 
 
 def _values(source: str) -> Iterator[tuple[int, Any]]:
@@ -85,7 +113,7 @@ def _decode(source: str, position: int) -> tuple[Any, int]:
     except json.JSONDecodeError:
         raise
     except (ValueError, RecursionError) as error:
-        raise CorpusError(f"is not usable JSON: {error}", line=source.count("\n", 0, position) + 1) from None
+        raise json.JSONDecodeError(f"{error}, in the value that starts", source, position) from None
 
 
 def is_json(head: str) -> bool:
@@ -101,9 +129,9 @@ def json_format(head: str) -> str | None:
         return "cas-json"
     if keys & {"documents.passages", "passages.offset", "pubtator3"} or keys >= {"source", "key", "documents"}:
         return "bioc"
-    if keys & {"annotations.result", "completions", "predictions.result", "annotation_id", "label.labels"}:
+    if keys & {"annotations.result", "completions.result", "predictions.result", "annotation_id", "label.labels"}:
         return "label-studio"
-    if any(key.startswith("data.") for key in keys) and keys & {"annotations", "predictions"}:
+    if any(key.startswith("data.") for key in keys) and keys & {"annotations", "completions", "predictions"}:
         return "label-studio"
     return "jsonl" if keys & _SPAN_KEYS else None
 
@@ -164,3 +192,12 @@ def whole_number(value: Any, what: str = "offset") -> int:
         pass
     problem = f"the {what} is missing" if value is None else f"the {what} {excerpt(str(value))} is not a whole number"
     raise CorpusError(problem, hint="Offsets and lengths count characters, from 0.")
+
+
+def score(value: Any) -> float | None:
+    if value is None or value == "":
+        return None
+    with suppress(TypeError, ValueError, OverflowError):
+        if math.isfinite(number := float(value)):
+            return number
+    raise CorpusError(f"the score {excerpt(str(value))} is not a finite number", hint="Mend it, or leave it out.")

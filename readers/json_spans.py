@@ -3,118 +3,150 @@
 from collections.abc import Mapping
 from typing import Any
 
-from spanbench.framework.errors import CorpusError, excerpt
+from spanbench.framework.errors import CorpusError, excerpt, suggest
 from spanbench.framework.identifiers import split_identifiers
 from spanbench.framework.model import UNLABELED, Mention
 from spanbench.framework.notes import Notes
 from spanbench.framework.record import Record
 from spanbench.framework.tags import TagDecoder
+from spanbench.readers.json_files import folded, name, score, string, whole_number
 
 _ID_KEYS = ("id", "doc_id", "document_id", "pmid")
 _SPAN_KEYS = ("spans", "entities", "ents", "mentions", "label", "labels", "annotations")
 _TAG_KEYS = ("ner_tags", "tags", "ner", "labels")
-_BEGIN_KEYS = ("start", "begin", "start_offset", "start_char")
-_END_KEYS = ("end", "end_offset", "end_char")
+# Where a span has both, `start` counts tokens.
+_BEGIN_KEYS = ("start_char", "start_offset", "start", "begin")
+_END_KEYS = ("end_char", "end_offset", "end")
 _LABEL_KEYS = ("label", "type", "entity_group", "entity", "tag")
 _SPAN_HINT = 'A span is {"start": 0, "end": 3, "label": "PER"}, or [0, 3, "PER"].'
+_DOCUMENT_HINT = 'Write one object for each document, such as {"id": "d1", "text": "...", "spans": []}.'
 
 
-def record_of(item: Any, field: str | None, decoder: TagDecoder, notes: Notes) -> Record:
-    """`field` is the key that holds the spans, where the object has several that could."""
-    if isinstance(item, list) and len(item) == 2 and isinstance(item[0], str) and isinstance(item[1], dict):
-        item = {"text": item[0], **item[1]}  # spaCy's training pairs.
-    if not isinstance(item, dict):
-        hint = 'Write one object a line, such as {"id": "d1", "text": "...", "spans": []}.'
-        raise CorpusError(f"expected a JSON object, found {excerpt(str(item))}", hint=hint)
-    keys = _folded(item)
-    id = _first(keys, _ID_KEYS)
-    text = keys.get("text", keys["data"] if isinstance(keys.get("data"), str) else None)
-    if text is not None and not isinstance(text, str):
-        raise CorpusError(f"'text' must be a string, but is {excerpt(str(text))}")
-    record = Record(id=None if id is None else _name(id), text=text)
-    tag_key = next((key for key in ([field.lower()] if field else _TAG_KEYS) if _is_tag_list(keys.get(key))), None)
-    if tag_key and isinstance(keys.get("tokens"), list):
-        _add_tagged_tokens(record, keys["tokens"], keys[tag_key], decoder)
+class JsonSpans:
+    """Makes the records of one file, whose objects must all keep their spans under the same key."""
+
+    def __init__(
+        self, decoder: TagDecoder, notes: Notes, *, field: str | None, id_field: str | None, annotator: str | None
+    ) -> None:
+        self._decoder = decoder
+        self._notes = notes
+        self._field = field and field.lower()
+        self._id_field = id_field and id_field.lower()
+        self._annotator = annotator
+        self._used_key: str | None = None
+        # Keys under which spans may have been overlooked, and the annotators that spans name.
+        self.other_keys: set[str] = set()
+        self.annotators: set[str] = set()
+
+    def record(self, item: Any) -> Record:
+        """A record that is not `annotated` comes from an object with no key for spans."""
+        if isinstance(item, list) and len(item) == 2 and isinstance(item[0], str) and isinstance(item[1], dict):
+            item = {"text": item[0], **item[1]}  # spaCy's training pairs.
+        if not isinstance(item, dict):
+            raise CorpusError(f"expected a JSON object, found {excerpt(str(item))}", hint=_DOCUMENT_HINT)
+        keys = folded(item, "a document")
+        # Some versions of doccano call the text `data`.
+        text = keys["data"] if "text" not in keys and isinstance(keys.get("data"), str) else string(keys, "text")
+        record = Record(id=self._id(keys), text=text)
+        if isinstance(keys.get("spans"), dict):  # spaCy's named span groups.
+            groups = keys.pop("spans")
+            keys |= {f"spans.{group.lower()}": spans for group, spans in groups.items()} or {"spans": []}
+        if isinstance(keys.get("document_ids"), list):
+            record.ids = [name(identifier) for identifier in keys["document_ids"]]
+        if isinstance(keys.get("relations"), list):
+            self._notes.count("relations, skipped", times=len(keys["relations"]))
+        tag_keys = [key for key in ([self._field] if self._field else _TAG_KEYS) if _is_tag_list(keys.get(key))]
+        if tag_keys and isinstance(keys.get("tokens"), list):
+            _add_tagged_tokens(record, keys["tokens"], keys[self._only(tag_keys)], self._decoder)
+        else:
+            self._add_spans(record, keys)
         return record
-    present = [key for key in ([field.lower()] if field else _SPAN_KEYS) if key in keys]
-    filled = [key for key in present if keys[key] and (field or isinstance(keys[key], list | dict))]
-    if len(filled) > 1:
-        hint = f"Name the one to read with --with field={filled[0]} (`field` in a config)."
-        raise CorpusError(f"has spans under both '{filled[0]}' and '{filled[1]}'", hint=hint)
-    record.annotated = bool(filled) or any(not keys[key] for key in present)
-    for span in _spans(keys[filled[0]], filled[0]) if filled else ():
-        _add_span(record, span, notes)
-    if isinstance(keys.get("document_ids"), list):
-        record.ids = [_name(identifier) for identifier in keys["document_ids"]]
-    return record
 
+    def _id(self, keys: Mapping[str, Any]) -> str | None:
+        id = _first(keys, (self._id_field,) if self._id_field else _ID_KEYS)
+        if id is None and self._id_field:
+            raise CorpusError(f"has no '{self._id_field}' to name the document", hint=suggest(self._id_field, keys))
+        return None if id is None else name(id)
 
-def offset(value: Any) -> int:
-    """A whole number, also where a table turned it into 3.0 or "3"."""
-    try:
-        if not isinstance(value, bool) and float(value) == int(float(value)):
-            return int(float(value))
-    except (TypeError, ValueError, OverflowError):
-        pass
-    raise CorpusError(f"the offset {excerpt(str(value))} is not a whole number", hint=_SPAN_HINT)
+    def _only(self, keys: list[str]) -> str:
+        """The one key that holds spans or tags."""
+        used = list(dict.fromkeys(filter(None, [self._used_key, *keys])))
+        if len(used) > 1:
+            hint = f"Name the one to read with --with field={used[0]} (`field` in a config)."
+            raise CorpusError(f"has spans under both '{used[0]}' and '{used[1]}'", hint=hint)
+        self._used_key = used[0]
+        return used[0]
 
+    def _add_spans(self, record: Record, keys: Mapping[str, Any]) -> None:
+        if self._field:
+            present = [key for key in keys if key == self._field]
+        else:
+            # A string under `label` is the class of the whole document.
+            usual = [key for key in keys if key in _SPAN_KEYS or key.startswith("spans.")]
+            present = [key for key in usual if not key.startswith("label") or not _is_class(keys[key])]
+        filled = [key for key in present if keys[key]]
+        record.annotated = bool(present or record.ids)
+        if not filled:
+            if _first(keys, _BEGIN_KEYS) is not None and _first(keys, _END_KEYS) is not None and not present:
+                raise CorpusError("has a span where a document is expected", hint=_DOCUMENT_HINT)
+            self.other_keys.update(key for key, value in keys.items() if self._field or _may_hold_spans(key, value))
+            return
+        key = self._only(filled)
+        if not isinstance(keys[key], list):
+            raise CorpusError(f"'{key}' must be a list of spans, but is {excerpt(str(keys[key]))}", hint=_SPAN_HINT)
+        if record.text is None and "tokens" in keys:
+            hint = "Give the text and character offsets, or a tag for each token under 'tags'."
+            raise CorpusError("has tokens and no text, so its spans may count tokens", hint=hint)
+        for span in keys[key]:
+            self._add_span(record, span)
 
-def _folded(item: Mapping[str, Any]) -> dict[str, Any]:
-    return {key.strip().lower(): value for key, value in item.items()}
+    def _add_span(self, record: Record, span: Any) -> None:
+        if isinstance(span, list) and len(span) in (2, 3):
+            span = dict(zip(("start", "end", "label"), span, strict=False))
+        keys = folded(span, "a span") if isinstance(span, dict) else {}
+        begin, end = _first(keys, _BEGIN_KEYS), _first(keys, _END_KEYS)
+        if begin is None or end is None:
+            raise CorpusError(f"cannot read the span {excerpt(str(span))}", hint=_SPAN_HINT)
+        if keys.get("user") is not None:
+            self.annotators.add(user := name(keys["user"]))
+            if self._annotator not in (None, user):
+                self._notes.count("spans of other annotators, skipped")
+                return
+        label = _first(keys, _LABEL_KEYS)
+        label = "" if label is None else name(label)
+        self._notes.count(f"spans with no label, given the label {UNLABELED}", times=not label)
+        mention = Mention(
+            whole_number(begin),
+            whole_number(end),
+            label or UNLABELED,
+            _identifiers(_first(keys, ("ids", "kb_id", "identifier"))),
+            score(keys.get("score")),
+            reason=str(keys.get("reason") or ""),
+        )
+        if pairs := keys.get("fragments"):
+            if not isinstance(pairs, list) or not all(isinstance(pair, list) and len(pair) == 2 for pair in pairs):
+                raise CorpusError(f"'fragments' must be pairs such as [[0, 4], [9, 12]], but is {excerpt(str(pairs))}")
+            mention = mention.with_spans((whole_number(left), whole_number(right)) for left, right in pairs)
+        stated = keys.get("text")
+        record.add(mention, text=stated if isinstance(stated, str) and stated else None)
 
 
 def _first(keys: Mapping[str, Any], names: tuple[str, ...]) -> Any:
-    return next((keys[name] for name in names if keys.get(name) is not None), None)
+    return next((keys[key] for key in names if keys.get(key) is not None), None)
 
 
-def _name(value: Any) -> str:
-    if isinstance(value, list | dict):
-        raise CorpusError(f"an id or label must be a string or number, but is {excerpt(str(value))}")
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
+def _is_class(value: Any) -> bool:
+    return isinstance(value, str | int | float) and value != "" and not str(value).startswith("[")
 
 
-def _spans(value: Any, key: str) -> list[Any]:
-    if isinstance(value, dict) and len(value) == 1:
-        value = next(iter(value.values()))  # One of spaCy's named span groups.
-    if not isinstance(value, list):
-        raise CorpusError(f"'{key}' must be a list of spans, but is {excerpt(str(value))}", hint=_SPAN_HINT)
-    return value
-
-
-def _add_span(record: Record, span: Any, notes: Notes) -> None:
-    if isinstance(span, list) and len(span) in (2, 3):
-        span = dict(zip(("start", "end", "label"), span, strict=False))
-    keys = _folded(span) if isinstance(span, dict) else {}
-    begin, end = _first(keys, _BEGIN_KEYS), _first(keys, _END_KEYS)
-    if begin is None or end is None:
-        raise CorpusError(f"cannot read the span {excerpt(str(span))}", hint=_SPAN_HINT)
-    label = _first(keys, _LABEL_KEYS)
-    if label is None:
-        notes.count(f"spans with no label, given the label {UNLABELED}")
-    if "user" in keys:
-        notes.add("its spans name their annotators, and those of all annotators are read as one layer")
-    score, stated = keys.get("score"), keys.get("text")
-    if score is not None and (not isinstance(score, int | float) or not abs(score) < 1e308):
-        raise CorpusError(f"the score {excerpt(str(score))} is not a finite number")
-    mention = Mention(
-        offset(begin),
-        offset(end),
-        UNLABELED if label is None else _name(label) or UNLABELED,
-        _identifiers(_first(keys, ("ids", "kb_id", "identifier"))),
-        None if score is None else float(score),
-        reason=str(keys.get("reason") or ""),
-    )
-    if fragments := keys.get("fragments"):
-        if not isinstance(fragments, list) or not all(isinstance(pair, list) and len(pair) == 2 for pair in fragments):
-            raise CorpusError(f"'fragments' must be pairs such as [[0, 4], [9, 12]], but is {excerpt(str(fragments))}")
-        mention = mention.with_spans((offset(left), offset(right)) for left, right in fragments)
-    record.add(mention, text=stated if isinstance(stated, str) and stated else None)
+def _may_hold_spans(key: str, value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and key not in ("tokens", "sents", "document_ids")
 
 
 def _identifiers(value: Any) -> tuple[str, ...]:
     if isinstance(value, list):
-        return tuple(map(_name, value))
-    return () if value is None else split_identifiers(_name(value))
+        return tuple(name(item) for item in value if item is not None)
+    return () if value is None else split_identifiers(name(value))
 
 
 def _is_tag_list(value: Any) -> bool:
@@ -124,6 +156,8 @@ def _is_tag_list(value: Any) -> bool:
 def _add_tagged_tokens(record: Record, tokens: list[Any], tags: list[Any], decoder: TagDecoder) -> None:
     if len(tokens) != len(tags):
         raise CorpusError(f"has {len(tokens)} tokens and {len(tags)} tags", hint="Give each token one tag.")
+    if not all(isinstance(token, str | int | float) for token in tokens):
+        raise CorpusError("has tokens that are not strings", hint='Write them as ["Ada", "wrote"].')
     words = [str(token) for token in tokens]
     if record.text is None:
         record.text = " ".join(words)
@@ -135,4 +169,5 @@ def _add_tagged_tokens(record: Record, tokens: list[Any], tags: list[Any], decod
             raise CorpusError(f"the token {excerpt(word)} is not next in the text", hint=hint)
         position = begin + len(word)
         spans.append((begin, position))
-    record.mentions = [Mention(spans[first][0], spans[end - 1][1], label) for first, end, label in decoder.decode(tags)]
+    decoded = decoder.decode(tag.strip() if isinstance(tag, str) else tag for tag in tags)
+    record.mentions = [Mention(spans[first][0], spans[end - 1][1], label) for first, end, label in decoded]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from spanbench.framework.components import FileReader
 from spanbench.framework.errors import CorpusError, excerpt
@@ -11,13 +12,18 @@ from spanbench.framework.identifiers import split_identifiers
 from spanbench.framework.model import UNLABELED, Mention
 from spanbench.framework.notes import Notes
 from spanbench.framework.record import Record
+from spanbench.framework.tags import OUTSIDE
 from spanbench.framework.units import Unit
+from spanbench.readers.cells import stated_text, unquoted
 from spanbench.readers.corpus_files import corpus_files, fitting_suffixes
+from spanbench.readers.json_files import is_json
 
 _PASSAGE = re.compile(r" *([^|\t]*[^|\s]) *\|([ta])\|(.*)", re.IGNORECASE)
-_MENTION = re.compile(r"([^\t]+)\t *(-?\d{1,12}) *\t *(-?\d{1,12}) *\t([^\t]*)\t([^\t]*)(?:\t([^\t]*))?.*")
+_OFFSET = r" *(-?\d{1,12})(?:\.0+)? *"
+_MENTION = re.compile(rf"([^\t]+)\t{_OFFSET}\t{_OFFSET}\t([^\t]*)\t([^\t]*)(?:\t([^\t]*))?(.*)")
 # A relation has a word where a mention has its begin.
 _RELATION = re.compile(r"[^\t]+\t *[^\W\d][^\t]*\t.*")
+_PROBED_LINES = 30
 _UNITS = (Unit.CODE_POINTS, Unit.BYTES)
 _LINE_HINT = "A mention is ID, begin, end, text, label and perhaps identifiers, separated by tabs."
 
@@ -47,11 +53,14 @@ class PubTator(FileReader):
             record.sparse = record.text is None
             yield record
 
+    def _lines(self, file: File) -> Iterator[tuple[int, str]]:
+        return ((number, _plain(line)) for number, line in file.lines(self.encoding))
+
     def _mentions_apart(self, file: File) -> dict[str, Record]:
         """Mentions that do not follow their own text: all of them, in a file that has no text lines."""
         records: dict[str, Record] = {}
         current = None
-        for number, line in file.lines(self.encoding):
+        for number, line in self._lines(file):
             if passage := _PASSAGE.match(line):
                 current = passage[1]
             elif (id := line.partition("\t")[0].strip()) != current and (fields := _MENTION.fullmatch(line)):
@@ -65,7 +74,7 @@ class PubTator(FileReader):
         title, abstract = "", None
         started = False
         first_skipped = None
-        for number, line in file.lines(self.encoding):
+        for number, line in self._lines(file):
             if passage := _PASSAGE.match(line):
                 id, is_title = passage[1], passage[2] in "tT"
                 if record is None or is_title or id != record.id or abstract is not None:
@@ -78,12 +87,17 @@ class PubTator(FileReader):
             elif fields := _MENTION.fullmatch(line):
                 if record is not None and fields[1].strip() == record.id:
                     _add_mention(record, fields, number)
+                notes.count(
+                    "mentions with columns after their identifiers, which are not read", times=bool(fields[7].strip())
+                )
                 started = True
             elif not line.strip():
                 continue
-            elif not started and not re.search(r"\d[\s,;]+\d+[\s,;]", line):
+            elif not started and "|t|" not in line and not re.search(r"\d[\s,;]+\d+[\s,;]", line):
                 first_skipped = first_skipped or _unreadable(file, number, line)
                 notes.count("lines above the first document, skipped", f"line {number}")
+            elif line.lstrip().startswith("#"):
+                notes.count("comment lines, skipped", f"line {number}")
             elif _RELATION.fullmatch(line):
                 notes.count("lines without offsets, such as relations, skipped", f"line {number}")
             else:
@@ -94,18 +108,41 @@ class PubTator(FileReader):
             raise first_skipped
 
 
+def _plain(line: str) -> str:
+    """Without a spreadsheet's empty first column and its quotes. A mention's text may own its quotes."""
+    line = line.lstrip("\t")
+    if '"' not in line:
+        return line
+    if (whole := unquoted(line.strip())) != line.strip():
+        return whole
+    if _PASSAGE.match(line):
+        return line
+    return "\t".join(cell if at == 3 else unquoted(cell.strip()) for at, cell in enumerate(line.split("\t")))
+
+
 def _fits(head: str) -> bool:
-    lines = [line for line in head.lstrip().split("\n")[:8] if line.strip()]
+    if head.lstrip().startswith(("{", "<")) or is_json(head):
+        return False
+    lines = list(islice(map(_plain, filter(str.strip, head.split("\n"))), _PROBED_LINES))
     mentions = [fields for line in lines if (fields := _MENTION.fullmatch(line))]
     # A CoNLL file with offset columns has numbers there too, but they do not measure the next column.
-    measured = any(int(fields[3]) - int(fields[2]) == len(fields[4]) > 1 for fields in mentions)
-    return measured or any(_PASSAGE.match(line) and not line.lstrip().startswith(("{", "[", "<")) for line in lines)
+    measured = [fields for fields in mentions if _is_measured(fields)]
+    return 2 * len(measured) > len(mentions) or any(map(_PASSAGE.match, lines[:8]))
+
+
+def _is_measured(fields: re.Match[str]) -> bool:
+    """Whether the offsets span the stated text, give or take an inclusive end or a count in bytes."""
+    length = int(fields[3]) - int(fields[2])
+    text = stated_text(fields[4], length) or ""
+    in_bytes = len(text.encode("utf-8", "surrogatepass"))
+    is_tagged_token = fields[5].strip() in OUTSIDE or fields[5][:2] in ("B-", "I-")
+    return not is_tagged_token and (not text or len(text) - 1 <= length <= in_bytes)
 
 
 def _add_mention(record: Record, fields: re.Match[str], number: int) -> None:
-    _, begin, end, text, label, ids = fields.groups("")
+    _, begin, end, text, label, ids, _ = fields.groups("")
     mention = Mention(int(begin), int(end), label.strip() or UNLABELED, split_identifiers(ids))
-    record.add(mention, text=text.strip() or None, line=number)
+    record.add(mention, text=stated_text(text, mention.end - mention.begin), line=number)
 
 
 def _set_text(record: Record, title: str, abstract: str | None, notes: Notes) -> None:
@@ -118,7 +155,7 @@ def _set_text(record: Record, title: str, abstract: str | None, notes: Notes) ->
 
     # White space after a title moves every later offset, so the mentions say whether it is text or padding.
     # Tabs there are a spreadsheet's empty cells.
-    title = title.rstrip("\t")
+    title, abstract = title.rstrip("\t"), abstract and abstract.rstrip("\t")
     if title != title.rstrip() and agreeing(joined(title.rstrip())) > agreeing(joined(title)):
         notes.count("titles with padding that the offsets do not count, removed", record.id or "")
         title = title.rstrip()
