@@ -7,6 +7,7 @@ _READERS = {
     "bc2gn": "spanbench.readers.bc2gn:Bc2gn",
     "bioc": "spanbench.readers.bioc:Bioc",
     "brat": "spanbench.readers.brat:Brat",
+    "cas-json": "spanbench.readers.cas_json:CasJson",
     "conll": "spanbench.readers.conll:Conll",
     "genia": "spanbench.readers.genia:Genia",
     "gnormplus": "spanbench.readers.gnormplus:GNormPlus",
