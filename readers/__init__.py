@@ -13,6 +13,7 @@ _READERS = {
     "gnormplus": "spanbench.readers.gnormplus:GNormPlus",
     "inline": "spanbench.readers.inline:Inline",
     "jsonl": "spanbench.readers.jsonl:Jsonl",
+    "label-studio": "spanbench.readers.label_studio:LabelStudio",
     "ppi-xml": "spanbench.readers.ppi_xml:PpiXml",
     "pubtator": "spanbench.readers.pubtator:PubTator",
     "texas": "spanbench.readers.inline:Texas",
