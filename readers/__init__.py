@@ -9,6 +9,7 @@ _READERS = {
     "brat": "spanbench.readers.brat:Brat",
     "cas-json": "spanbench.readers.cas_json:CasJson",
     "conll": "spanbench.readers.conll:Conll",
+    "doccano": "spanbench.readers.jsonl:Doccano",
     "genia": "spanbench.readers.genia:Genia",
     "gnormplus": "spanbench.readers.gnormplus:GNormPlus",
     "inline": "spanbench.readers.inline:Inline",
