@@ -17,6 +17,7 @@ _READERS = {
     "label-studio": "spanbench.readers.label_studio:LabelStudio",
     "ppi-xml": "spanbench.readers.ppi_xml:PpiXml",
     "pubtator": "spanbench.readers.pubtator:PubTator",
+    "spacy": "spanbench.readers.jsonl:Spacy",
     "texas": "spanbench.readers.inline:Texas",
     "text": "spanbench.readers.text:Text",
     "token-tag": "spanbench.readers.token_tag:TokenTag",
