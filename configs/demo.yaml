@@ -1,5 +1,5 @@
 schema: 1
-description: Three gene taggers on twenty model-written, model-labelled abstracts.
+description: Three gene taggers and their 17 combinations, on twenty model-written, model-labelled abstracts.
 corpora:
   sample: {use: pubtator, with: {path: sample/abstracts.pubtator}}
 engines:
@@ -8,3 +8,8 @@ engines:
   rules: {use: rules}
 consumers:
   mentions: {use: spans}
+sweeps:
+  combinations:
+    taggers: [crf, dictionary, rules]
+    engines:
+      genes: {use: normalizer, in: [combined], with: {lexicon: sample/lexicon.tsv}}

@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from spanbench.api.plugins import PathLike, make_registry
+from spanbench.consumers.scoring.ranks import with_ranks
 from spanbench.framework.config import load_pipeline
 from spanbench.framework.config_files import find_config
 from spanbench.framework.locations import shipped_configs
@@ -29,6 +30,8 @@ class Plan:
     engines: dict[str, tuple[str, ...]]
     # The layers that each consumer looks at.
     consumers: dict[str, tuple[str, ...]]
+    # The number of rows that each sweep gives on each corpus.
+    sweeps: dict[str, int]
     notes: list[str]
 
 
@@ -41,7 +44,8 @@ def plan(config: PathLike, *, plugins: Iterable[PathLike] = ()) -> Plan:
         engines={stored.name: () for stored in pipeline.corpora[0].stored if stored.name not in RESERVED_LAYERS}
         | {step.name: step.inputs for step in pipeline.steps},
         consumers={sink.name: sink.layers for sink in pipeline.sinks},
-        notes=list(notes),
+        sweeps={sweep.name: len(sweep) for sweep in pipeline.sweeps},
+        notes=[*notes, *(f"{sweep.name}: {note}" for sweep in pipeline.sweeps for note in sweep.notes)],
     )
 
 
@@ -67,7 +71,7 @@ def run(
         with tagging:
             results = run_pipeline(pipeline, folder, progress=progress, tagging=tagging)
         results.tagging = tagging.report()
-        return results
+        return with_ranks(results)
 
     if out is None:
         with TemporaryDirectory(prefix="spanbench-") as folder:

@@ -11,6 +11,9 @@ import click
 if TYPE_CHECKING:
     from spanbench.framework.results import Comparison, Results, Score
 
+# Past this many totals, a run prints their F alone; its folder has the rest.
+_MOST_TOTALS_IN_FULL = 100
+
 
 def printable(text: str) -> str:
     """Users' text without the control characters that would steer a terminal."""
@@ -38,12 +41,27 @@ def print_results(results: "Results", *, as_json: bool = False, per_label: bool 
     if as_json:
         click.echo(results.to_json(), nl=False)
     else:
+        many = sum(score.label is None for score in results.scores) > _MOST_TOTALS_IN_FULL
+        in_brief = many and results.folder is not None and not per_label
         for number, (_, scores) in enumerate(groupby(results.scores, key=lambda s: (s.corpus, s.consumer))):
             if number:
                 click.echo()
-            _print_scores(list(scores), per_label)
+            if in_brief:
+                _print_f1_by_matcher([score for score in scores if score.label is None])
+            else:
+                _print_scores(list(scores), per_label)
+        if in_brief:
+            click.echo("\nPrecision, recall and counts are in scores.tsv.")
+        if "ranks" in results.sections:
+            from spanbench.cli.rankings import print_rankings
+
+            print_rankings(results.sections["ranks"])
         for _, comparisons in groupby(results.comparisons, key=lambda c: (c.corpus, c.consumer)):
             _print_comparisons(list(comparisons))
+        if "sweeps" in results.sections:
+            from spanbench.cli.sweep_summary import print_sweeps
+
+            print_sweeps(results)
     print_notes(results.notes)
     if results.folder:
         click.echo(f"The run is in {results.folder}", err=True)
@@ -70,6 +88,21 @@ def _print_scores(scores: "list[Score]", per_label: bool) -> None:
     click.echo(printable(f"{first.corpus}, {first.consumer} [{settings}]"))
     rows = ([cell(score) for cell in columns.values()] for score in (scores if per_label else totals))
     print_table(list(columns), rows, text_columns=text_columns)
+
+
+def _print_f1_by_matcher(totals: "list[Score]") -> None:
+    rows: dict[str, dict[str, object]] = {}
+    for score in totals:
+        rows.setdefault(score.system, {})[score.matcher] = f"{score.f1:.4f}"
+    if any(score.unanswered for score in totals):
+        for score in totals:
+            rows[score.system]["unanswered"] = score.unanswered
+    first = totals[0]
+    settings = first.signature.replace(f"|match:{first.matcher}", "")
+    click.echo(printable(f"{first.corpus}, {first.consumer}: F1 [{settings}]"))
+    columns = list(dict.fromkeys(column for row in rows.values() for column in row))
+    cells = ([system, *(row.get(column, "") for column in columns)] for system, row in rows.items())
+    print_table(["system", *columns], cells, text_columns=1)
 
 
 def _print_comparisons(comparisons: "list[Comparison]") -> None:

@@ -15,7 +15,9 @@ def command(config: str, plugins: tuple[Path, ...]) -> None:
     plan = spanbench.plan(config, plugins=plugins)
     rows = [("corpus", name, f"{size:,} documents") for name, size in plan.corpora.items()]
     rows += [("engine", name, f"reads {', '.join(inputs) or 'the text'}") for name, inputs in plan.engines.items()]
-    rows += [("consumer", name, f"reads {', '.join(layers) or 'the gold'}") for name, layers in plan.consumers.items()]
+    consumers = {name: layers for name, layers in plan.consumers.items() if name not in plan.sweeps}
+    rows += [("consumer", name, f"reads {', '.join(layers) or 'the gold'}") for name, layers in consumers.items()]
+    rows += [("sweep", name, f"{size:,} rows") for name, size in plan.sweeps.items()]
     print_table(["kind", "name", "work"], rows, text_columns=3)
     documents = sum(plan.corpora.values())
     click.echo(f"\nThe config is valid: {documents:,} documents, {documents * len(plan.engines):,} layers to make.")
