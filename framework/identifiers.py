@@ -2,7 +2,7 @@
 
 import re
 
-_NONE = {"", "-", "-1", "none", "null"}
+_NONE = {"", "-", "-1", "none", "null", "cui-less"}
 _SEPARATOR = re.compile(r"[,;|]")
 # tmVar describes a variant as "p|SUB|K|7|R", or "|DEL|508|" without its sequence type: one identifier.
 _VARIANT = re.compile(r"(?:^|[:|])(?:SUB|INS|DEL|INDEL|DUP|FS|Allele)\|")
