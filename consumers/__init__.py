@@ -10,6 +10,7 @@ _CONSUMERS = {
     "brat": "spanbench.consumers.writers.brat:BratWriter",
     "cas-json": "spanbench.consumers.writers.uima:CasJsonWriter",
     "conll": "spanbench.consumers.writers.conll:ConllWriter",
+    "errors": "spanbench.consumers.analysis.errors:Errors",
     "jsonl": "spanbench.consumers.writers.jsonl:JsonlWriter",
     "pubtator": "spanbench.consumers.writers.pubtator:PubTatorWriter",
     "spans": "spanbench.consumers.scoring.spans:Spans",
