@@ -42,7 +42,8 @@ class Score:
 
     The total is the micro average, and also carries the macro average: the plain mean over the labels
     that the gold or this system uses. Its `_low` and `_high` are 95% bootstrap intervals, where those were
-    asked for. `unanswered` counts the documents for which the system gave nothing. Two scores are comparable when their signatures are equal.
+    asked for. `unanswered` counts the documents for which the system gave nothing. Two scores are
+    comparable when their signatures are equal.
     """
 
     corpus: str

@@ -1,7 +1,8 @@
 """Tables that a spreadsheet opens without running anything."""
 
 import csv
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 # The apostrophe is among them so that `unguard` can undo `guard` exactly.
@@ -17,8 +18,37 @@ def unguard(cell: str) -> str:
     return cell.removeprefix("'")
 
 
+class TableWriter:
+    """Writes a TSV file bit by bit, holding no file open in between. Call `flush` at the end."""
+
+    def __init__(self, path: Path, header: Sequence[str]) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_tsv(path, header, ())
+        self._path = path
+        self._rows: list[Iterable[object]] = []
+
+    def write(self, rows: Iterable[Iterable[object]]) -> None:
+        for row in rows:
+            self._rows.append(row)
+            if len(self._rows) >= 10_000:
+                self.flush()
+
+    def flush(self) -> None:
+        _write_rows(self._path, "a", self._rows)
+        self._rows = []
+
+
+def read_tsv(path: Path) -> Iterator[dict[str, str]]:
+    """The rows of a table that was written here, with their text as it was."""
+    with path.open(encoding="utf-8", newline="") as stream:
+        for row in csv.DictReader(stream, delimiter="\t"):
+            yield {unguard(key): unguard(cell) for key, cell in row.items()}
+
+
 def write_tsv(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
-    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as stream:
-        writer = csv.writer(stream, delimiter="\t", lineterminator="\n")
-        writer.writerow(map(guard, header))
-        writer.writerows(map(guard, row) for row in rows)
+    _write_rows(path, "w", chain([header], rows))
+
+
+def _write_rows(path: Path, mode: str, rows: Iterable[Iterable[object]]) -> None:
+    with path.open(mode, encoding="utf-8", errors="backslashreplace", newline="") as stream:
+        csv.writer(stream, delimiter="\t", lineterminator="\n").writerows(map(guard, row) for row in rows)

@@ -6,6 +6,7 @@ from typing import Any, Literal, TypedDict, Unpack
 
 from spanbench.api.plugins import PathLike, make_registry
 from spanbench.api.reading import ReadOptions, check_options, name_of, reader_at, system_names
+from spanbench.consumers.scoring.ranks import with_ranks
 from spanbench.consumers.scoring.spans import Spans
 from spanbench.framework.corpus import Corpus
 from spanbench.framework.errors import ConfigError
@@ -43,42 +44,46 @@ class ScoreOptions(ReadOptions, MatchOptions, total=False):
     skip_unknown_documents: bool
 
 
-class ResamplingOptions(ScoreOptions, total=False):
+class AnalysisOptions(ScoreOptions, total=False):
+    """`errors` is a file for the class and context of every mention."""
+
     resamples: int
     seed: int
+    errors: PathLike | None
 
 
 def score(
-    gold: PathLike, *predictions: PathLike, intervals: bool = False, **options: Unpack[ResamplingOptions]
+    gold: PathLike, *predictions: PathLike, intervals: bool = False, **options: Unpack[AnalysisOptions]
 ) -> Results:
     """Score each of `predictions` against `gold`, in any mix of formats.
 
     With no predictions, `gold` is a conlleval file, whose last two columns are gold and predicted.
     """
-    check_options(options, ResamplingOptions)
+    check_options(options, AnalysisOptions)
     statistics = _resampling(options) if intervals else {}
-    return _run(stored_pipeline(gold, predictions, options, statistics))
+    return _run(stored_pipeline(gold, predictions, options, statistics), options)
 
 
 def compare(
     gold: PathLike,
     *predictions: PathLike,
     test: Literal["randomization", "bootstrap"] = "randomization",
-    **options: Unpack[ResamplingOptions],
+    **options: Unpack[AnalysisOptions],
 ) -> Results:
     """Score two or more systems, with intervals, and test each pair. The answers are in `comparisons`."""
-    check_options(options, ResamplingOptions)
+    check_options(options, AnalysisOptions)
     if len(predictions) < 2:
         raise ConfigError("there is nothing to compare", hint="Give the gold and two or more predictions.")
-    return _run(stored_pipeline(gold, predictions, options, {**_resampling(options), "test": test}))
+    pipeline = stored_pipeline(gold, predictions, options, {**_resampling(options), "test": test})
+    return _run(pipeline, options, explain=True)
 
 
-def _resampling(options: ResamplingOptions) -> dict[str, Any]:
+def _resampling(options: AnalysisOptions) -> dict[str, Any]:
     return {"resamples": options.get("resamples", 10_000), "seed": options.get("seed", 0)}
 
 
 def _run(pipeline: Pipeline) -> Results:
-    return run_pipeline(pipeline, Path(), keep=True)
+    return with_ranks(run_pipeline(pipeline, Path(), keep=True))
 
 
 def stored_pipeline(

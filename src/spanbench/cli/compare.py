@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 import spanbench
-from spanbench.cli.options import PATH, json_option, resampling_options, score_options
+from spanbench.cli.options import PATH, analysis_options, json_option, score_options
 from spanbench.cli.output import print_results
 
 
@@ -18,7 +18,7 @@ from spanbench.cli.output import print_results
     default="randomization",
     help="Approximate randomization (the default), or the paired bootstrap.",
 )
-@resampling_options
+@analysis_options
 @json_option
 def command(gold: Path, predictions: tuple[Path, ...], as_json: bool, **options: Any) -> None:
     """Say whether one system is better than another, and where."""

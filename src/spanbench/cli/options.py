@@ -47,7 +47,11 @@ plugin_option = click.option(
     "--plugin", "plugins", multiple=True, type=PATH, metavar="FILE.py", help="A file of components. Repeatable."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-resampling_options = combined(
+# The further keys of spanbench.api.scoring.AnalysisOptions.
+analysis_options = combined(
+    click.option(
+        "--errors", type=PATH, metavar="FILE", help="Write each mention's class and context: .tsv, .csv or .jsonl."
+    ),
     click.option("--resamples", type=int, default=10_000, metavar="N", help="For intervals and tests. Default: 10000."),
     click.option("--seed", type=int, default=0, metavar="N", help="Of the resampling. Default: 0."),
 )

@@ -58,6 +58,10 @@ def print_results(results: "Results", *, as_json: bool = False, per_label: bool 
             print_rankings(results.sections["ranks"])
         for _, comparisons in groupby(results.comparisons, key=lambda c: (c.corpus, c.consumer)):
             _print_comparisons(list(comparisons))
+        if "errors" in results.sections:
+            from spanbench.cli.error_tables import print_errors
+
+            print_errors(results.sections)
         if "sweeps" in results.sections:
             from spanbench.cli.sweep_summary import print_sweeps
 

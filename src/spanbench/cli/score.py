@@ -5,7 +5,7 @@ import click
 
 import spanbench
 from spanbench.cli.gates import gated
-from spanbench.cli.options import PATH, json_option, resampling_options, score_options
+from spanbench.cli.options import PATH, analysis_options, json_option, score_options
 from spanbench.cli.output import print_results
 
 
@@ -15,7 +15,7 @@ from spanbench.cli.output import print_results
 @score_options
 @click.option("--per-label", is_flag=True, help="Show a row for each label too. JSON always has them.")
 @click.option("--intervals", is_flag=True, help="Add 95% bootstrap intervals.")
-@resampling_options
+@analysis_options
 @json_option
 @gated
 def command(

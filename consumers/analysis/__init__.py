@@ -1,0 +1,1 @@
+"""Where errors come from: their classes, and scores by kind of mention."""

@@ -1,0 +1,73 @@
+"""The consumer that analyses errors."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from spanbench.consumers.analysis.cases import cases_by_layer
+from spanbench.consumers.analysis.classes import Case
+from spanbench.consumers.analysis.summary import ErrorSummary
+from spanbench.consumers.scoring.evaluation import Rules
+from spanbench.consumers.scoring.parameters import Selecting
+from spanbench.framework.components import Context
+from spanbench.framework.errors import ConfigError
+from spanbench.framework.model import Document
+from spanbench.framework.tsv import TableWriter
+
+ERRORS_FILE = "errors.tsv"
+COLUMNS = ("system", "document", "case", "class", "side", "begin", "end", "label", "before", "text", "after")
+_SPACE = re.compile(r"\s")
+
+
+@dataclass(kw_only=True)
+class Errors(Selecting):
+    """Put each gold and predicted mention in one class of error, and sum the classes up.
+
+    With `listing`, errors.tsv has a row for each mention, with `context` characters on either side.
+    `top` is the length of the lists of frequent errors.
+    """
+
+    listing: bool = True
+    context: int = 40
+    top: int = 10
+
+    _rules: Rules | None = field(default=None, init=False, repr=False)
+    _summary: ErrorSummary = field(init=False, repr=False, default_factory=lambda: ErrorSummary([]))
+    _table: TableWriter | None = field(default=None, init=False, repr=False)
+    _cases: int = field(default=0, init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        for key in ("context", "top"):
+            if getattr(self, key) < 0:
+                raise ConfigError(f"{key} is negative", key=key, hint="Use 0 or more.")
+
+    def begin(self, context: Context) -> None:
+        self._summary = ErrorSummary(context.layers)
+        if self.listing:
+            self._table = TableWriter(context.folder / ERRORS_FILE, COLUMNS)
+
+    def consume(self, document: Document, context: Context) -> None:
+        self._rules = self._rules or self.mention_rules(document, context)
+        cases = cases_by_layer(document, context.layers, self._rules)
+        self._summary.add(document, cases)
+        if self._table:
+            self._table.write(self._rows(document, cases))
+
+    def end(self, context: Context) -> None:
+        if self._table:
+            self._table.flush()
+        place = {"corpus": context.corpus, "consumer": context.name}
+        for key, rows in (("errors", self._summary.systems(self.top)), ("changes", self._summary.changes(self.top))):
+            context.results.sections.setdefault(key, []).extend(place | row for row in rows)
+
+    def _rows(self, document: Document, cases: Mapping[str, Sequence[Case]]) -> Iterator[tuple[object, ...]]:
+        text = document.text
+        for system, found in cases.items():
+            for case in found:
+                self._cases += 1
+                for side, mentions in (("gold", case.gold), ("predicted", case.predicted)):
+                    for mention in mentions:
+                        begin, end = mention.begin, mention.end
+                        around = text[max(0, begin - self.context) : begin], text[end : end + self.context]
+                        shown = (_SPACE.sub(" ", part) for part in (around[0], mention.covered(text), around[1]))
+                        yield system, document.id, self._cases, case.kind, side, begin, end, mention.label, *shown
