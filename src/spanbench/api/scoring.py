@@ -82,8 +82,16 @@ def _resampling(options: AnalysisOptions) -> dict[str, Any]:
     return {"resamples": options.get("resamples", 10_000), "seed": options.get("seed", 0)}
 
 
-def _run(pipeline: Pipeline) -> Results:
-    return with_ranks(run_pipeline(pipeline, Path(), keep=True))
+def _run(pipeline: Pipeline, options: AnalysisOptions, *, explain: bool = False) -> Results:
+    return with_ranks(_scored(pipeline, options, explain))
+
+
+def _scored(pipeline: Pipeline, options: AnalysisOptions, explain: bool) -> Results:
+    if not explain and not options.get("errors"):
+        return run_pipeline(pipeline, Path(), keep=True)
+    from spanbench.api.analysis import run_with_analysis
+
+    return run_with_analysis(pipeline, errors=options.get("errors"))
 
 
 def stored_pipeline(
