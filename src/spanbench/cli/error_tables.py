@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from spanbench.cli.output import print_table, printable
+from spanbench.cli.output import print_heading, print_table, printable
 
 _SHOWN = 5
 # Past these, the rest is left to the JSON and the report.
@@ -23,7 +23,7 @@ _CHANGES = {
 def print_errors(sections: Mapping[str, Any]) -> None:
     for place, group in groupby(sections["errors"], key=_place):
         systems = list(group)
-        click.echo(printable(f"\n{place[0]}: gold mentions by class of error (spurious: predictions)"))
+        print_heading(f"{place[0]}: gold mentions by class of error (spurious: predictions)")
         rows = (
             [
                 system["system"],
@@ -36,7 +36,7 @@ def print_errors(sections: Mapping[str, Any]) -> None:
             _print_system(system)
         changes = [change for change in sections.get("changes", []) if _place(change) == place]
         for change in changes if len(changes) <= _MOST_PAIRS else []:
-            click.echo(printable(f"\n{change['b']} against {change['a']}:"))
+            print_heading(f"{change['b']} against {change['a']}:")
             for key, meaning in _CHANGES.items():
                 click.echo(printable(f"  {change[key]['count']} {meaning}{_listed(change[key]['most'])}"))
         if len(changes) > _MOST_PAIRS:
@@ -48,7 +48,7 @@ def _place(row: Mapping[str, Any]) -> tuple[str, str]:
 
 
 def _print_system(system: Mapping[str, Any]) -> None:
-    click.echo(printable(f"\n{system['system']}:"))
+    print_heading(f"{system['system']}:")
     for key, title in (("misses", "most often missed"), ("false_alarms", "most often spurious")):
         click.echo(printable(f"  {title}{_listed(system[key]) or ': none'}"))
     counts = {(cell["gold"], cell["predicted"]): cell["count"] for cell in system["confusion"]}

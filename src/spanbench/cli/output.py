@@ -20,6 +20,10 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
+def print_heading(text: str) -> None:
+    click.echo("\n" + printable(text))
+
+
 def print_notes(notes: Iterable[str]) -> None:
     for note in notes:
         click.echo(f"note: {printable(note)}", err=True)
@@ -112,7 +116,7 @@ def _print_f1_by_matcher(totals: "list[Score]") -> None:
 def _print_comparisons(comparisons: "list[Comparison]") -> None:
     first = comparisons[0]
     method = f"{first.test} test over {first.units} {first.unit}s, {first.resamples} resamples, seed {first.seed}"
-    click.echo(printable(f"\n{first.corpus}: {method}; p is Holm-corrected within each matcher"))
+    print_heading(f"{first.corpus}: {method}; p is Holm-corrected within each matcher")
     rows = (
         (
             pair.matcher,
