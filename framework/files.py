@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import lzma
 import re
 import tarfile
 import zipfile
@@ -17,7 +18,8 @@ from typing import IO
 from spanbench.framework.errors import ConfigError, CorpusError, suggest
 
 _ARCHIVE = re.compile(r"\.(zip|tar|tgz|tar\.gz|tar\.bz2|tar\.xz)$", re.IGNORECASE)
-_DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, tarfile.TarError)
+_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
+_ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)
 _PROBED_BYTES = 65_536
 _PROBED_FILES = 20
 
@@ -165,8 +167,18 @@ def _hidden(name: str) -> bool:
 
 
 def _in_archive(archive: Path, inner: str) -> list[File]:
-    members = {PurePosixPath(name).as_posix().lstrip("/"): opener for name, opener in _members(archive)}
-    members = {name: opener for name, opener in members.items() if not _hidden(name)}
+    members = {}
+    for stored_name, opener in _members(archive):
+        # Some Windows tools separate folders with a backslash.
+        name = PurePosixPath(stored_name.replace("\\", "/")).as_posix().lstrip("/")
+        if name in members:
+            raise CorpusError(
+                f"holds two files named '{name}'", path=archive, hint="Unpack it, and keep the right one."
+            )
+        if not _hidden(name):
+            members[name] = opener
+    if not members:
+        raise CorpusError("holds no file", path=archive, hint="Check the path.")
     if inner in members:
         return [File(archive / inner, PurePosixPath(inner).name, members[inner])]
     prefix = "" if inner == "." else inner + "/"
@@ -187,13 +199,23 @@ def _members(archive: Path) -> Iterator[tuple[str, Callable[[], IO[bytes]]]]:
         for info in zipped.infolist():
             if info.flag_bits & 1:
                 raise CorpusError("is protected by a password", path=archive, hint="Unpack it first.")
-            if not info.is_dir():
+            if info.compress_type not in _ZIP_METHODS:
+                raise CorpusError("is compressed by a method that Python lacks", path=archive, hint="Unpack it first.")
+            if not info.filename.endswith(("/", "\\")):
                 yield info.filename, partial(zipped.open, info)
         return
     # A compressed tar has no random access, so its members are read in one pass.
     with tarfile.open(archive) as tar:
         for member in tar:
-            if member.isfile() and (stream := tar.extractfile(member)):
+            try:
+                # A link is followed to another member, never to a file on disk.
+                stream = tar.extractfile(member)
+            except (KeyError, RecursionError):
+                if _hidden(PurePosixPath(member.name).as_posix()):
+                    continue
+                message = f"'{member.name}' is a link to something that the archive does not hold"
+                raise CorpusError(message, path=archive, hint="Pack the file itself, as tar -h does.") from None
+            if stream:
                 yield member.name, partial(io.BytesIO, stream.read())
 
 

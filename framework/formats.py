@@ -7,7 +7,7 @@ from typing import Any
 from spanbench.framework.components import Reader
 from spanbench.framework.errors import ConfigError, CorpusError
 from spanbench.framework.execution import blame
-from spanbench.framework.files import Probe
+from spanbench.framework.files import Probe, archive_of
 from spanbench.framework.parameters import build, parameters_of
 from spanbench.framework.registry import Registry
 from spanbench.framework.yaml_nodes import Node
@@ -56,6 +56,8 @@ def recognize(path: Path, registry: Registry, *, encoding: str = "utf-8", if_emp
         if if_empty:
             return if_empty
         raise CorpusError("is empty", path=path, hint="Check the path.")
+    if packed := next((file for file in probe.files if archive_of(file.path) == file.path), None):
+        raise CorpusError("holds an archive, and no corpus beside it", path=path, hint=f"Name {packed.path} itself.")
     if any("\0" in head for head in probe.heads):
         hint = 'If it is UTF-16, as Excel\'s "Unicode Text" is, give --encoding utf-16.'
         raise CorpusError(f"is not {encoding} text", path=path, hint=hint)

@@ -63,7 +63,7 @@ class Bc2gm(FileReader):
 
     def _mention_file(self) -> File:
         found = files_in(self.path)
-        gold = [file for file in found if file.name.upper() == "GENE.EVAL"]
+        gold = [file for file in found if (file.stem + file.suffix).upper() == "GENE.EVAL"]
         return gold[0] if gold else one_file(self.path)
 
     def _mentions(self, file: File, notes: Notes) -> dict[str, Record]:

@@ -17,9 +17,9 @@ _NAME = re.compile(r"(?=\D*\d)[\w.:()-]+")
 # The official scorer compares whole numbers; a data frame with a gap in a column writes 7157.0.
 _WHOLE_NUMBER = re.compile(r"\d+(\.0+)?")
 _PMID = re.compile(r"(PMID:?|PMC)?\d+(\.0+)?", re.IGNORECASE)
-_GENE = re.compile(r"([A-Za-z_ ]+:)?-?\d+(\.0+)?([,;|]\d+)*")
+_GENE = re.compile(r"([A-Za-z_ ]+:)?-?\d+(\.0+)?(\(tax: ?\d+\))?", re.IGNORECASE)
 _SAMPLED_LINES = 30
-_LINE_HINT = "A line is a PMID, a tab and a gene identifier. Further columns are not read."
+_LINE_HINT = "A line is a PMID, a tab and the number of a gene. Further columns are not read."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,6 +83,8 @@ class Bc2gn(FileReader):
                     notes.count("lines whose identifier means none, such as -1; not scored", f"line {number}")
             elif records or _PMID.fullmatch(cells[0]):
                 raise _unreadable(file, number, line)
+            elif "pmid" in map(str.lower, cells[1:]) and len(cells[0]) < 20 and re.search("[\t,;]", line):
+                raise CorpusError("the PMID is not the first column", path=file.path, line=number, hint=_LINE_HINT)
             else:
                 above.append((number, line))
         for number, line in above:
@@ -102,7 +104,7 @@ def _cells(line: str) -> list[str]:
 def _is_row(cells: list[str]) -> bool:
     if len(cells) < 2 or not _NAME.fullmatch(cells[0]) or not cells[1]:
         return False
-    return all(_NAME.fullmatch(gene.replace(" ", "")) for gene in split_identifiers(cells[1]))
+    return all(map(_GENE.fullmatch, split_identifiers(cells[1])))
 
 
 def _plain(name: str) -> str:
@@ -138,10 +140,10 @@ def _fits(head: str) -> bool:
 
 
 def _is_pair(cells: list[str]) -> bool:
-    if len(cells) < 2 or not _PMID.fullmatch(cells[0]) or not _GENE.fullmatch(cells[1]) or cells[1] == "0":
+    if not _is_row(cells) or not _PMID.fullmatch(cells[0]) or cells[1] == "0":
         return False
-    # A third number with more after it is the end offset of a mention, as in PubTator and BC2GM files.
-    return not (len(cells) > 3 and cells[2].isdigit() and cells[3])
+    # With a third whole number, these are more likely the offsets of a mention.
+    return not (len(cells) > 2 and cells[2].isdigit())
 
 
 def _unreadable(file: File, number: int, line: str) -> CorpusError:

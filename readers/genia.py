@@ -56,6 +56,8 @@ class Genia(FileReader):
             sentences.append("".join(sentence.itertext()))
         outside = sum(1 for _ in article.iter("cons")) - terms
         notes.count("cons elements outside any sentence, skipped", id, times=outside)
+        for text in article.xpath("(title|abstract)/text()[normalize-space()]"):
+            notes.count("stretches of text outside any sentence, skipped", excerpt(text.strip(), 30))
         record.text = "\n".join(sentences)
         record.mentions.sort(key=lambda mention: (mention.begin, -mention.end))
         return record

@@ -66,13 +66,8 @@ class Inline(FileReader):
         )
         files = files_in(self.path)
         named = len(files) > 1 or is_folder(self.path)
-        labels_seen: set[str] = set()
         for file in _without_backups([file for file in files if not (named and is_documentation(file))], notes):
-            for record in _records(file, file.text(self.encoding), markup, notes, named=named):
-                labels_seen.update(mention.label for mention in record.mentions)
-                yield record
-        if not labels and not self.label_attribute and labels_seen:
-            notes.add(f"no `tags` are named, so every element is a mention: {', '.join(sorted(labels_seen)[:20])}")
+            yield from _records(file, file.text(self.encoding), markup, notes, named=named)
 
 
 @dataclass(frozen=True, kw_only=True)

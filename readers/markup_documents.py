@@ -141,6 +141,8 @@ class MarkupParser:
         paired = name in self._closed or piece.kind == "empty"
         if name in markup.labels or (paired and not markup.labels):
             if piece.kind != "close":
+                if not markup.labels and not markup.label_attribute:
+                    self._notes.count("elements read as mentions, as no `tags` are named", piece.name, examples=20)
                 self._begin(name, piece, self._label(piece.name, piece))
             if piece.kind != "open":
                 self._end(name, piece)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import IO, Any
 
 from spanbench.framework.errors import CorpusError
 from spanbench.framework.files import File
@@ -25,10 +25,13 @@ def parse_xml(file: File) -> Any:
 
     with file.open() as stream:
         body, blank_lines = _without_padding(stream.read())
+    parser = etree.XMLParser(**_SAFE)
     try:
-        return etree.fromstring(body, etree.XMLParser(**_SAFE))
+        root = etree.fromstring(body, parser)
     except etree.XMLSyntaxError as error:
         raise _malformed(file, error, blank_lines) from None
+    _refuse_lost_entities(file, parser.error_log, blank_lines)
+    return root
 
 
 def stream_xml(file: File, *tags: str) -> Iterator[Any]:
@@ -40,7 +43,8 @@ def stream_xml(file: File, *tags: str) -> Iterator[Any]:
 
     parser = etree.XMLPullParser(events=("end",), tag=tags, **_SAFE)
     with file.open() as stream:
-        chunk, blank_lines = _without_padding(stream.read(_CHUNK))
+        chunks = _chunks(stream)
+        chunk, blank_lines = _without_padding(next(chunks, b""))
         while True:
             try:
                 parser.feed(chunk) if chunk else parser.close()
@@ -54,7 +58,7 @@ def stream_xml(file: File, *tags: str) -> Iterator[Any]:
                     del element.getparent()[0]
             if not chunk:
                 return
-            chunk = stream.read(_CHUNK)
+            chunk = next(chunks, b"")
 
 
 def root_tag(head: str) -> str | None:
@@ -65,6 +69,18 @@ def root_tag(head: str) -> str | None:
             return found[1]
         at = found.end()
     return None
+
+
+def _chunks(stream: IO[bytes]) -> Iterator[bytes]:
+    """XML takes a bare CR for a line end, but libxml2 does not count it as one, so it is replaced here."""
+    chunk = stream.read(_CHUNK)
+    wide = b"\0" in chunk  # In UTF-16 the byte of a CR may be half of another character.
+    while chunk:
+        following = stream.read(_CHUNK)
+        if chunk.endswith(b"\r") and following.startswith(b"\n"):
+            chunk, following = chunk + b"\n", following[1:] + stream.read(_CHUNK)
+        yield chunk if wide else chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        chunk = following
 
 
 def _without_padding(content: bytes) -> tuple[bytes, int]:
