@@ -19,7 +19,7 @@ _descriptors: WeakKeyDictionary[TypeSystem, tuple[int, tuple[str, ...]]] = WeakK
 def type_system(descriptors: tuple[str, ...] = ()) -> TypeSystem:
     """Our types, together with those of these XML descriptors."""
     own = load_typesystem(files("spanbench.framework").joinpath("TypeSystem.xml").read_text("utf-8"))
-    merged = merge_typesystems(own, *map(load_typesystem, descriptors)) if descriptors else own
+    merged = merge_typesystems(own, *map(_load, descriptors)) if descriptors else own
     _descriptors[merged] = _size(merged), descriptors
     return merged
 
@@ -31,6 +31,15 @@ def descriptors_of(types: TypeSystem) -> tuple[str, ...]:
     if types not in _descriptors or _descriptors[types][0] != size:
         _descriptors[types] = size, (types.to_xml(),)
     return _descriptors[types][1]
+
+
+def _load(descriptor: str) -> TypeSystem:
+    types = load_typesystem(descriptor)
+    for feature in (feature for type_ in types.get_types() for feature in type_.features):
+        # CAS JSON gives a StringArray an element type and XML does not, and cassis would take them for two types.
+        if types.is_primitive_array(feature.rangeType):
+            feature.elementType = None
+    return types
 
 
 def _size(types: TypeSystem) -> int:
