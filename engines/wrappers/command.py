@@ -59,7 +59,8 @@ class Command(Engine):
     inclusive_end: bool = False
     trust_offsets: bool = False
     encoding: str = "utf-8"
-    timeout: float = 600
+    # Below the runner's limit for any engine, which would stop it with no word from its stderr.
+    timeout: float = 300
     max_output_mb: float = 100
     registry: Registry = field(repr=False, compare=False)
 

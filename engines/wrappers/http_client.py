@@ -44,7 +44,8 @@ def post(
         except (OSError, http.client.HTTPException) as error:
             reason = getattr(error, "reason", error)
             if isinstance(reason, TimeoutError):
-                problem, hint = f"did not answer within {timeout:g} seconds", "If it needs longer, raise `timeout`."
+                problem = f"did not answer within {timeout:g} seconds"
+                hint = "If it needs longer, raise `timeout` under `with`."
             else:
                 problem, hint = f"gave no whole answer: {hide(str(reason))}", "Check that it is running, and `url`."
         else:

@@ -1,5 +1,6 @@
 """A JSON web service as an engine."""
 
+import hashlib
 import json
 import math
 import os
@@ -37,7 +38,8 @@ class Service(Engine):
     """A web service that takes a document as JSON, by POST, and answers with its mentions.
 
     `mentions` and `fields` say where they are in the answer, as dotted paths. In `url`, `headers` and `body`,
-    ${NAME} stands for an environment variable, whose value is never stored or shown.
+    ${NAME} stands for an environment variable, whose value is never stored or shown. Answers are cached only
+    under a `revision`, which is your name for the service's version.
     """
 
     url: str
@@ -49,6 +51,12 @@ class Service(Engine):
     trust_offsets: bool = False
     timeout: float = 60
     retries: int = 3
+    revision: str | None = None
+
+    def cache_key(self) -> str | None:
+        if self.revision is None:
+            return None  # The model behind an address can change unseen.
+        return hashlib.sha256(repr(_filled([self.url, self.body], _expanded)).encode()).hexdigest()
 
     def check(self, inputs: Sequence[str]) -> None:
         if inputs:
@@ -88,9 +96,11 @@ class Service(Engine):
         written = " ".join(value for _, value in _leaves([self.url, self.headers, self.body]))
         return {hit[0]: _expanded(hit[0]) for hit in _VARIABLE.finditer(written)}
 
-    def _hide(self, text: str) -> str:
-        """A service may repeat what it was sent."""
+    def _hide(self, text: str, *, public: str = "") -> str:
+        """A service may repeat what it was sent. A value that occurs in `public` is left as it is."""
         for variable, secret in sorted(self._secrets().items(), key=lambda item: -len(item[1])):
+            if secret in public:
+                continue
             escaped = json.dumps(secret)[1:-1]
             for form in (secret, escaped, escaped.replace("/", "\\/"), repr(secret)[1:-1], quote(secret, safe="")):
                 text = text.replace(form, variable)
@@ -128,8 +138,7 @@ class Service(Engine):
             hint = "Give the path to the list in `mentions`, or '' if the answer is the list."
             raise EngineError(f"the answer has no list at '{self.mentions}': {self._shown(answer)}", hint=hint)
         # A service that cleans the text counts its offsets in the text that it returns.
-        echoed = _at(answer, "text")
-        record = Record(id=None, text=echoed if isinstance(echoed, str) else None)
+        record = Record(id=None, text=self._quoted(_at(answer, "text"), document))
         for item in items:
             values = {name: _at(item, path) for name, path in (_DEFAULT_FIELDS | self.fields).items()}
             for name, fits in (
@@ -152,8 +161,12 @@ class Service(Engine):
             ids = values["ids"] if isinstance(values["ids"], list) else [values["ids"]]
             ids = tuple(filter(is_identifier, map(str, ids)))
             mention = Mention(values["begin"], values["end"], values["label"] or UNLABELED, ids, values["score"])
-            record.add(mention, text=values["text"] if isinstance(values["text"], str) else None)
+            record.add(mention, text=self._quoted(values["text"], document))
         return record
+
+    def _quoted(self, value: object, document: Document) -> str | None:
+        """What the answer quotes of the document. Where that is wrong, it is shown in a note or an error."""
+        return self._hide(value, public=document.text) if isinstance(value, str) else None
 
 
 def _expanded(text: str) -> str:

@@ -1,0 +1,83 @@
+import sys
+
+import pytest
+
+from spanbench import ConfigError, EngineError
+
+SOURCE = """
+import re
+from types import SimpleNamespace as Thing
+from spanbench import Mention
+
+def answer(text, shape):
+    return [eval(shape)]
+
+def matches(text):
+    yield from re.finditer(r"p\\d+", text)
+
+def nothing(text):
+    pass
+"""
+
+
+@pytest.fixture(autouse=True)
+def source(write, monkeypatch):
+    monkeypatch.setattr("sys.path", [*sys.path])
+    return write("mine.py", SOURCE)
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        "(2, 5, 'gene')",
+        "Mention(2, 5, 'gene')",
+        "{'start': 2, 'end': 5, 'label': 'gene', 'text': 'p53', 'score': 0.5}",
+        "Thing(start=1, end=2, start_char=2, end_char=5, label=77, label_='gene')",
+    ],
+)
+def test_shapes_of_mentions(engine, tag, shape):
+    assert tag(engine("python", function="mine.py:answer", options={"shape": shape}), "β p53") == [[(2, "p53", "gene")]]
+
+
+@pytest.mark.parametrize(
+    ("shape", "message"),
+    [
+        ("'p53'", "for a mention"),
+        ("(2, 50)", "outside the text"),
+        ("{'start': 1, 'end': 2, 'text': 'p53'}", "says 'p53'"),
+        ("1 / 0", "document 'd1'.*ZeroDivisionError"),
+    ],
+)
+def test_unusable_answers(engine, tag, shape, message):
+    with pytest.raises(EngineError, match=message):
+        tag(engine("python", function="mine.py:answer", options={"shape": shape}), "β p53")
+
+
+def test_no_answer_is_not_an_empty_one(engine, tag):
+    with pytest.raises(EngineError, match="returned 'None'"):
+        tag(engine("python", function="mine.py:nothing"), "p53")
+
+
+def test_the_source_is_an_input(engine, tag, write, source, monkeypatch, tmp_path):
+    model = write("model.bin", "")
+    assert engine("python", function="mine:matches", files=["model.bin"]).input_paths() == [source, model]
+    write("site/acme_tagger/__init__.py", "")
+    write("site/acme_tagger/genes.py", SOURCE)
+    monkeypatch.syspath_prepend(tmp_path / "site")
+    installed = engine("python", function="acme_tagger.genes:matches")
+    assert installed.input_paths() == [tmp_path / "site/acme_tagger"]
+    assert tag(installed, "a p53") == [[(2, "p53", "_")]]
+
+
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [
+        ("mine.py", "names no function"),
+        ("mien.py:matches", "no such file"),
+        ("no_such_module:f", "no module"),
+        ("mine.py:matchs", "Did you mean 'matches'"),
+    ],
+)
+def test_wrong_names(engine, tag, function, message):
+    with pytest.raises(ConfigError, match=message):
+        tag(engine("python", function=function), "p53")

@@ -1,0 +1,153 @@
+import json
+import threading
+import time
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from spanbench import ConfigError, EngineError
+from spanbench.engines.wrappers import http_client
+
+FOUND = {"spans": [{"start": 0, "end": 3, "label": "gene"}]}
+SECRET = "s3cr3t/value"
+BERN2 = {"begin": "span.begin", "end": "span.end", "label": "obj", "text": "mention", "ids": "id"}
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append((self.path, self.headers, body))
+        answers = self.server.answers
+        answer = answers.pop(0) if len(answers) > 1 else answers[0]
+        with suppress(OSError):
+            answer(self) if callable(answer) else self.answer(*answer)
+
+    def answer(self, status, content, headers=None):
+        content = content if isinstance(content, bytes) else json.dumps(content).encode()
+        self.send_response(status)
+        for name, value in ({"Content-Length": len(content)} | (headers or {})).items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(content)
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """Gives its `answers` in turn, and the last one from then on."""
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setenv("TAGGER_TOKEN", SECRET)
+    monkeypatch.setattr(http_client, "_FIRST_WAIT_SECONDS", 0.001)
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.answers, server.requests = [(200, FOUND)], []
+        server.url = f"http://127.0.0.1:{server.server_port}/plain"
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def test_the_request(server, engine, tag):
+    body, headers = {"input": ["{text}"], "n": 2}, {"Authorization": "Bearer ${TAGGER_TOKEN}"}
+    tagged = tag(engine("http", url=server.url, body=body, headers=headers), "p53 ${TAGGER_TOKEN}", " ")
+    assert tagged == [[(0, "p53", "gene")], []]
+    [(_, sent_headers, sent)] = server.requests
+    assert sent == {"input": ["p53 ${TAGGER_TOKEN}"], "n": 2}
+    assert sent_headers["Authorization"] == f"Bearer {SECRET}"
+
+
+def test_recorded_bern2_answer(server, engine, tag, reference_cases):
+    recorded = json.loads((reference_cases / "tagger-output/bern2.json").read_text())
+    server.answers = [(200, recorded)]
+    bern2 = engine("http", url=server.url, mentions="annotations", fields=BERN2)
+    expected = sorted((item["span"]["begin"], item["mention"], item["obj"]) for item in recorded["annotations"])
+    tagged = tag(bern2, recorded["text"])
+    assert (tagged, tagged.notes) == ([expected], [])
+    assert {(m.label, m.ids) for m in tagged.mentions if m.label in ("drug", "gene")} == {
+        ("drug", ("MESH:D001120",)),
+        ("gene", ()),
+    }
+    # As if the service had stripped the text.
+    assert tag(bern2, "\n\n" + recorded["text"]) == [[(at + 2, text, label) for at, text, label in expected]]
+
+
+def test_offsets_in_another_unit(server, engine, tag):
+    server.answers = [(200, [{"start": 3, "end": 6, "label": "gene"}])]
+    assert tag(engine("http", url=server.url, mentions="", offsets="utf-16"), "😀 p53") == [[(2, "p53", "gene")]]
+
+
+def test_passing_faults_are_retried(server, engine, tag):
+    cut_short = (200, b'{"spans": []}', {"Content-Length": 99})
+    server.answers = [(503, b""), lambda handler: None, cut_short, (200, FOUND)]
+    assert tag(engine("http", url=server.url), "p53") == [[(0, "p53", "gene")]]
+
+
+def drip(handler):
+    handler.answer(200, b"", {"Content-Length": 999})
+    for _ in range(100):
+        handler.wfile.write(b" ")
+        time.sleep(0.05)
+
+
+@pytest.mark.parametrize("answer", [lambda handler: time.sleep(5), drip])
+def test_a_slow_answer_times_out(server, engine, tag, answer):
+    server.answers = [answer]
+    with pytest.raises(EngineError, match=r"did not answer within 0.2 seconds \(attempts: 2\)"):
+        tag(engine("http", url=server.url, timeout=0.2, retries=1), "p53")
+
+
+@pytest.mark.parametrize(
+    ("answer", "message", "requests"),
+    [
+        ((500, SECRET.encode()), r"status 500.*attempts: 3", 3),
+        ((401, {"error": f"bad token {SECRET}"}), r"status 401.*bad token \$\{TAGGER_TOKEN\}", 1),
+        ((302, b"", {"Location": "/elsewhere"}), "Redirects are not followed", 1),
+        ((200, b"<html>" + SECRET.encode()), "not JSON", 1),
+        ((200, {"error": SECRET}), "no list at 'spans'", 1),
+        ((200, {"spans": [{"from": 0, "token": SECRET}]}), "no usable begin", 1),
+        ((200, {"spans": [{"start": 0, "end": 9}]}), "outside the text", 1),
+        ((200, {"spans": [], "text": f"unknown token {SECRET}"}), "lacks all or most", 1),
+        ((200, {"spans": [{"start": 0, "end": 3, "text": SECRET}]}), "disagree", 1),
+        ((200, b" " * 2000), "sent more than", 1),
+    ],
+)
+def test_failures_are_errors_that_show_no_secret(server, engine, tag, monkeypatch, answer, message, requests):
+    monkeypatch.setattr(http_client, "MAX_ANSWER_BYTES", 1000)
+    server.answers = [answer]
+    with pytest.raises(EngineError, match=message) as raised:
+        tag(engine("http", url=server.url + "?key=${TAGGER_TOKEN}", retries=2), "p53")
+    assert len(server.requests) == requests
+    assert "s3cr3t" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("parameters", "message"),
+    [
+        ({"headers": {"X-Api-Key": SECRET}}, "looks like a secret"),
+        ({"body": {"text": "{text}", "token": SECRET}}, "looks like a secret"),
+        ({"headers": {"Authorization": "${UNSET_TOKEN}"}}, "UNSET_TOKEN is not set"),
+        ({"body": {"text": "p53"}}, "no place for the text"),
+        ({"retries": 99}, "from 0 to 10"),
+        ({"url": "plain"}, "not a web address"),
+    ],
+)
+def test_mistakes_are_found_before_any_request(server, engine, parameters, message):
+    with pytest.raises(ConfigError, match=message) as raised:
+        engine("http", **{"url": server.url} | parameters)
+    assert "s3cr3t" not in str(raised.value)
+    assert not server.requests
+
+
+def test_a_run_stores_no_secret_and_caches_only_under_a_revision(server, cli, write, tmp_path, engine):
+    assert engine("http", url=server.url).cache_key() is None
+    write("gold.jsonl", [{"id": "a", "text": "p53", "spans": [[0, 3, "gene"]]}])
+    parameters = {"url": server.url, "headers": {"Authorization": "${TAGGER_TOKEN}"}, "revision": "2024"}
+    corpora = {"test": {"use": "jsonl", "with": {"path": "gold.jsonl"}}}
+    write("config.yaml", json.dumps({"corpora": corpora, "engines": {"web": {"use": "http", "with": parameters}}}))
+    for out in ("first", "second"):
+        assert cli("run", "config.yaml", "--out", out).status == 0
+    assert len(server.requests) == 1
+    assert "${TAGGER_TOKEN}" in (tmp_path / "first/config.yaml").read_text()
+    assert not [path for path in tmp_path.rglob("*") if path.is_file() and b"s3cr3t" in path.read_bytes()]

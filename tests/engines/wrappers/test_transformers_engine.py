@@ -1,0 +1,72 @@
+import re
+from importlib.util import find_spec
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from spanbench import ConfigError
+from spanbench.engines.wrappers.token_classifier import token_windows
+
+MODEL = "dslim/bert-base-NER"
+SENTENCE = "Angela Merkel visited New York City with staff of the United Nations. "
+NAMES = {"Angela Merkel": "PER", "New York City": "LOC", "United Nations": "ORG"}
+
+
+@given(st.integers(1, 3000), st.integers(12, 510))
+def test_each_token_is_tagged_once_and_with_context(count, size):
+    windows = list(token_windows(count, size))
+    assert [token for _, used in windows for token in used] == list(range(count))
+    for seen, used in windows:
+        assert len(seen) == min(size, count)
+        assert seen.start <= max(0, used.start - size // 8)
+        assert seen.stop >= min(count, used.stop + size // 8)
+
+
+@pytest.fixture
+def installed(require):
+    require(find_spec("transformers") and find_spec("torch"), "needs the extra transformers")
+
+
+@pytest.mark.slow
+def test_it_agrees_with_the_library_pipeline(installed, engine, tag):
+    from transformers import pipeline
+
+    text = "😀 Dr.  Wolfgang Szczepański of Müller-Brandt GmbH\r\nflew to São Paulo (Brazil). " + SENTENCE
+    made = engine("transformers", model=MODEL)
+    assert re.fullmatch("[0-9a-f]{40}", made.revision)
+    theirs = pipeline("token-classification", MODEL, aggregation_strategy="first")(text)
+    ours = tag(made, text, "", " ").mentions
+    assert len(ours) > 5
+    assert [m[:3] for m in ours] == [(e["start"], e["end"], e["entity_group"]) for e in theirs]
+    assert [m.score for m in ours] == pytest.approx([e["score"] for e in theirs], abs=1e-4)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("window", "sentences"), [(None, 80), (47, 20)])
+def test_a_long_document_loses_and_doubles_nothing(installed, engine, tag, window, sentences):
+    text = SENTENCE * sentences
+    expected = [(hit.start(), hit[0], NAMES[hit[0]]) for hit in re.finditer("|".join(NAMES), text)]
+    assert tag(engine("transformers", model=MODEL, window=window), text) == [expected]
+
+
+@pytest.mark.slow
+def test_models_in_a_folder(installed, engine, tag, tmp_path):
+    import torch
+    from transformers import AutoTokenizer, BertConfig, BertForTokenClassification, BertModel
+
+    tokenizer = AutoTokenizer.from_pretrained(MODEL)
+    config = BertConfig(hidden_size=12, num_hidden_layers=1, intermediate_size=4, id2label={0: "O", 1: "B-X"})
+    tagger = BertForTokenClassification(config)
+    tagger.classifier.bias.data = torch.tensor([0.0, 99.0])
+    for name, model in {"tagger": tagger, "headless": BertModel(config)}.items():
+        model.save_pretrained(tmp_path / name)
+        tokenizer.save_pretrained(tmp_path / name)
+    assert engine("transformers", model="tagger").input_paths() == [tmp_path / "tagger"]
+    assert tag(engine("transformers", model="tagger"), "p53") == [[(0, "p53", "X")]]
+    pieces = tag(engine("transformers", model="tagger", subwords="each"), "p53")[0]
+    assert [text for _, text, _ in pieces] == [piece.removeprefix("##") for piece in tokenizer.tokenize("p53")]
+    with pytest.raises(ConfigError, match="has no weights for classifier"):
+        tag(engine("transformers", model="headless"), "p53")
+    with pytest.raises(ConfigError, match="at most 512"):
+        tag(engine("transformers", model="tagger", window=600), "p53")
