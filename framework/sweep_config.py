@@ -145,6 +145,8 @@ def _sinks(
         entry = Entry("consumer", name, node, registry)
         entry.keys = {"in": Node.of(upstream if name == MENTION else last)} | entry.keys
         if entry.use == "spans":
+            if (test := entry.parameters.mapping(entry.what).get("test")) and test.value is not None:
+                raise test.error("a sweep runs no tests", "Compare chosen rows in a config of their own.")
             defaults = {"match": Node.of("strict")} | ({"level": Node.of("document")} if name == CONCEPT else {})
             entry.parameters = replace(entry.parameters, value=defaults | entry.parameters.mapping(entry.what))
         elif name in (MENTION, CONCEPT):

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -38,10 +39,7 @@ class SweepRun:
         for note in sweep.notes:
             context.notes.add(note)
         if self._scorers[MENTION].lacks_offsets:
-            if len(self._scorers) == 1 or sweep.best == MENTION:
-                hint = "Give --level document, or in a config the consumer `concept: {use: spans}`."
-                raise CorpusError(f"the corpus '{context.corpus}' has no offsets to score mentions by", hint=hint)
-            self._leave_out(MENTION, "the gold has no offsets, so the mention columns are empty")
+            self._score_identifiers_only(first)
 
     def add(self, document: Document) -> None:
         fold = next(self._folds)
@@ -94,6 +92,21 @@ class SweepRun:
             for note in scorer.notes:
                 self._context.notes.about(f"{scorer.name}, all rows together").add(note)
         return {measure.name: measure for scorer in self._scorers.values() for measure in scorer.measures}
+
+    def _score_identifiers_only(self, first: Document) -> None:
+        sweep, context = self._sweep, self._context
+        if sweep.best == MENTION:
+            hint = f"Remove `best: {MENTION}` from the sweep '{sweep.name}'."
+            raise CorpusError(f"the corpus '{context.corpus}' has no offsets to score mentions by", hint=hint)
+        reason = "there are no offsets to score by, so the mention columns are empty"
+        if CONCEPT in self._scorers:
+            self._leave_out(MENTION, reason)
+            return
+        # `spans` turns to the document level by itself, and such scores must not be called a mention's.
+        sink = next(replace(sink, name=CONCEPT) for sink in sweep.sinks if sink.name == MENTION)
+        del self._scorers[MENTION]
+        self._scorers[CONCEPT] = Scorer(sink, first, context, folds=sweep.folds, rows=len(sweep))
+        context.notes.add(reason)
 
     def _leave_out(self, consumer: str, reason: str) -> None:
         del self._scorers[consumer]

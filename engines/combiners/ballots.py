@@ -2,12 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from spanbench.framework.errors import ConfigError
-from spanbench.framework.identifiers import is_identifier
+from spanbench.framework.identifiers import bare_identifier, is_identifier
 from spanbench.framework.model import UNLABELED, Document, Mention
 
 DISPUTED = "mentions with differing identifiers, of which the best supported are kept"
+
+
+class Reading(NamedTuple):
+    """Identifiers as some layers spell them. `3577` and `NCBIGene:3577` mean the same, and do not split the vote."""
+
+    meaning: tuple[str, ...]
+    ids: tuple[str, ...]
+    voters: set[str]
+    # The layers that give this meaning, in any spelling.
+    backers: set[str]
 
 
 @dataclass(slots=True)
@@ -18,6 +29,15 @@ class Candidate:
     voters: set[str] = field(default_factory=set)
     # The layers that give each tuple of identifiers. A layer that gives none abstains.
     readings: dict[tuple[str, ...], set[str]] = field(default_factory=dict)
+
+    def ranked_readings(self) -> list[Reading]:
+        """In the order in which ties are settled."""
+        meanings = {ids: tuple(sorted(set(map(bare_identifier, ids)))) for ids in self.readings}
+        backers: dict[tuple[str, ...], set[str]] = {}
+        for ids, meaning in meanings.items():
+            backers.setdefault(meaning, set()).update(self.readings[ids])
+        ranked = sorted((meaning, ids) for ids, meaning in meanings.items())
+        return [Reading(meaning, ids, self.readings[ids], backers[meaning]) for meaning, ids in ranked]
 
     def place(self, document: Document) -> str:
         return f"document {document.id}, {self.mention.begin}-{self.mention.end}"

@@ -1,6 +1,7 @@
 """One combiner on many subsets of layers at once: each mention gets a boolean row over all of them."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +27,7 @@ class Elections:
     ) -> None:
         layers = {name for election in votes for name in election}
         self._votes = {name: np.array([election.get(name, 0) for election in votes], np.int64) for name in layers}
+        self._takes_part = {name: row > 0 for name, row in self._votes.items()}
         self._needed = np.array(needed, np.int64)
         self._ignore_labels = ignore_labels
         self._removes_overlaps = removes_overlaps
@@ -61,13 +63,19 @@ class Elections:
         if not candidate.readings:
             yield candidate.mention, row
             return
-        readings = sorted(candidate.readings)
-        support = np.array([self._support(candidate.readings[ids]) for ids in readings])
-        given = (support > 0) & row
+        readings = candidate.ranked_readings()
+        given = [self._any_of(reading.voters) & row for reading in readings]
         if len(readings) > 1 and not self._keeps_every_reading:
-            if (given.sum(axis=0) > 1).any():
+            support = np.array([self._support(reading.backers) for reading in readings])
+            rivals = support[[*{reading.meaning: at for at, reading in enumerate(readings)}.values()]] > 0
+            if (row & (rivals.sum(axis=0) > 1)).any():
                 document.note(DISPUTED, candidate.place(document))
-            given &= support.argmax(axis=0) == np.arange(len(readings))[:, None]
-        yield candidate.mention, row & ~given.any(axis=0)
-        for ids, chosen in zip(readings, given, strict=True):
-            yield candidate.mention._replace(ids=ids), chosen
+            winner = (support * given).argmax(axis=0)
+            given = [chosen & (winner == at) for at, chosen in enumerate(given)]
+        yield candidate.mention, row & ~self._any_of(set().union(*candidate.readings.values()))
+        for reading, chosen in zip(readings, given, strict=True):
+            yield candidate.mention._replace(ids=reading.ids), chosen
+
+    def _any_of(self, voters: Iterable[str]) -> Row:
+        """The elections in which some of these layers take part."""
+        return reduce(np.logical_or, (self._takes_part[name] for name in voters))

@@ -47,11 +47,14 @@ class Combiner(VariantCombiner):
         return sorted(mention for candidate in elected for mention in self._identified(candidate, document))
 
     def _identified(self, candidate: Candidate, document: Document) -> list[Mention]:
-        readings = sorted(candidate.readings)
-        if len(readings) > 1 and not self.keeps_every_reading:
-            document.note(DISPUTED, candidate.place(document))
-            readings = [max(readings, key=lambda ids: sum(map(self.votes_of, candidate.readings[ids])))]
-        return [candidate.mention._replace(ids=ids) for ids in readings] or [candidate.mention]
+        if not candidate.readings:
+            return [candidate.mention]
+        readings = candidate.ranked_readings()
+        if not self.keeps_every_reading:
+            if readings[0].meaning != readings[-1].meaning:
+                document.note(DISPUTED, candidate.place(document))
+            readings = [max(readings, key=lambda reading: sum(map(self.votes_of, reading.backers)))]
+        return [candidate.mention._replace(ids=reading.ids) for reading in readings]
 
     @classmethod
     def combine_variants(cls, combinations: Sequence[tuple[Self, Sequence[str]]]) -> Callable[[Document], Variants]:
