@@ -7,8 +7,6 @@ The engines are those of the shipped config `bc2gn`. Its test set is never read.
 
 import argparse
 import json
-import re
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +18,6 @@ from spanbench.engines.taggers.crf import Crf
 from spanbench.engines.taggers.dictionary import Dictionary
 from spanbench.engines.taggers.rules import Rules
 from spanbench.framework.execution import annotate
-from spanbench.framework.identifiers import bare_identifier
 from spanbench.framework.notes import Notes
 from spanbench.framework.steps import Step
 
@@ -30,17 +27,12 @@ ABSTRACTS = 281
 FOLDS = 10
 PENALTY = 1.0
 THRESHOLDS = (0.0, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6)
-_OTHER_SPECIES = re.compile(r"\(tax:(?!9606\))", re.IGNORECASE)
-
-
-def human_genes(document: spanbench.Document) -> set[str]:
-    ids = (id for mention in document.gold if mention.label == "Gene" for id in mention.ids)
-    return {bare_identifier(id) for id in ids if not _OTHER_SPECIES.search(id)}
 
 
 def candidates(data: Path) -> tuple[list[dict[str, dict[str, float]]], list[set[str]]]:
     """For each abstract, the features of the genes found in it, and its gold genes."""
-    documents = list(islice(spanbench.read(data / "gnormplus/GNormPlus_Train.PubTator"), ABSTRACTS))
+    corpus = data / "gnormplus/GNormPlus_Train.PubTator"
+    documents = list(spanbench.read(corpus, format="gnormplus", options={"first": ABSTRACTS}))
     lexicons = data / "bc2gn/entrezGeneLexicon.list", data / "gene_info/Homo_sapiens.gene_info.gz"
     taggers = {"crf": Crf(), "dictionary": Dictionary(lexicon=lexicons[0]), "rules": Rules()}
     for name, tagger in taggers.items():
@@ -48,7 +40,7 @@ def candidates(data: Path) -> tuple[list[dict[str, dict[str, float]]], list[set[
             document.add_layer(name, layer)
     normalizer = Normalizer(lexicon=lexicons)
     found = [normalizer.filter_features(document.view(taggers)) for document in documents]
-    return found, [human_genes(document) for document in documents]
+    return found, [{id for mention in document.gold for id in mention.ids} for document in documents]
 
 
 def fit(rows: Numbers, right: Numbers) -> Numbers:

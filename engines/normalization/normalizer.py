@@ -79,7 +79,8 @@ class Normalizer(VariantEngine):
                 yield mention._replace(ids=_ids(chosen), score=score, reason=reason)
             else:
                 why = "the learned filter rejects the gene" if choices else refusal
-                document.note(f"mentions left out because {why}", excerpt(mention.covered(document.text)))
+                example = f"{excerpt(mention.covered(document.text))}: {why}"
+                document.note("mentions that got no identifier, left out", example)
 
     def annotate_variants(self, document: Document, source: Variants) -> Variants:
         import numpy as np

@@ -99,7 +99,7 @@ class Resolver:
 
     def _is_generic(self, match: Match) -> bool:
         """Whether a name, such as "serine protease", is part of the names of many genes and is none's own."""
-        if not self.families or not _DESCRIPTIVE.fullmatch(match.name):
+        if not self.families or not _DESCRIPTIVE.fullmatch(match.name.removesuffix(" protein")):
             return False
         if any(key_of(self.index.gene(id).full_name) == match.key for id in match.ids):
             return False

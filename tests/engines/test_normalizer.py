@@ -277,8 +277,8 @@ def test_in_a_config_it_counts_what_it_leaves_out(cli, write):
     assert outcome.status == 0, outcome.stderr
     results = json.loads(Path("out/scores.json").read_text())
     assert [results["scores"][0][count] for count in ("tp", "fp", "fn")] == [2, 0, 1]
-    assert "genes: mentions left out because the lexicon lacks the name: 1 ('TREM2')" in results["notes"]
-    assert "genes: mentions left out because several genes have the name: 1 ('APC')" in results["notes"]
+    examples = "'APC': several genes have the name; 'TREM2': the lexicon lacks the name"
+    assert f"genes: mentions that got no identifier, left out: 2 ({examples})" in results["notes"]
 
 
 @pytest.mark.slow
