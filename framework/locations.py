@@ -1,6 +1,7 @@
 """Where the paths in a config point."""
 
 import os
+from collections.abc import Callable, Iterable
 from importlib.resources import files
 from pathlib import Path, PurePosixPath
 
@@ -13,6 +14,8 @@ DATA_VARIABLE = "SPANBENCH_DATA"
 _PACKAGE_PREFIX = "spanbench:"
 # Models that are trained on the user's machine, into this folder of the cache.
 _PANEL = "panel"
+# A file there that says so, if they were trained on only a part of their data.
+PANEL_SLICE_FILE = "SLICE"
 
 
 class Written(str):
@@ -48,6 +51,14 @@ def download_folder() -> Path:
 def data_folders() -> list[Path]:
     """The folders in which a relative path is sought when it is not beside the config."""
     return list(dict.fromkeys([download_folder(), cache_folder() / "data", cache_folder()]))
+
+
+def panel_slice_note(inputs: Callable[[], Iterable[Path]]) -> str | None:
+    """The warning of a sliced panel among the `inputs`, whose scores would otherwise pass for the full one's."""
+    for marker in (folder / _PANEL / PANEL_SLICE_FILE for folder in data_folders()):
+        if os.path.isfile(marker) and any(path.resolve().is_relative_to(marker.parent.resolve()) for path in inputs()):
+            return marker.read_text(encoding="utf-8", errors="replace").strip()
+    return None
 
 
 def find_input(written: str, beside: Path) -> Path:

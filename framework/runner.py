@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from spanbench.framework.components import Context
 from spanbench.framework.corpus import OpenCorpus
 from spanbench.framework.execution import blame
+from spanbench.framework.locations import panel_slice_note
 from spanbench.framework.model import Document
 from spanbench.framework.notes import Notes
 from spanbench.framework.pipeline import Pipeline
@@ -26,6 +27,8 @@ _BATCH_CHARACTERS = 250_000
 
 def open_corpora(pipeline: Pipeline, notes: Notes, *, keep: bool = False) -> list[OpenCorpus]:
     layers = [step.name for step in pipeline.steps]
+    if layers and (warning := panel_slice_note(pipeline.input_paths)):
+        notes.add(warning)
     return [OpenCorpus(corpus, notes, keep=keep, replaced=layers) for corpus in pipeline.corpora]
 
 
