@@ -48,10 +48,11 @@ def contributions(taggers: Sequence[str], combinations: Sequence[Combination], c
     positions = {key: at for at, key in enumerate(keys)}
     # By setting, and then by combination.
     scores = {name: values.reshape(-1, len(keys)) for name, values in ratios(counts).items()}
+    groups = _by_combiner(combinations)
     found = []
     for tagger, bit in bits.items():
         without = np.array([positions.get((*key[:2], key[2] ^ bit), -1) if key[2] & bit else -1 for key in keys])
-        for combiner, chosen in _by_combiner(combinations).items():
+        for combiner, chosen in groups.items():
             joined = chosen[without[chosen] >= 0]
             gains = {name: (values[:, joined] - values[:, without[joined]]).ravel() for name, values in scores.items()}
             means = {name: fmean(gain.tolist()) if len(gain) else None for name, gain in gains.items()}

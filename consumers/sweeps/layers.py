@@ -114,7 +114,7 @@ class Layers:
             self._note(COMBINED, view._notes)
         mentions, held = merged(parts, len(block))
         held &= ~lost
-        used = np.flatnonzero(held.any(axis=1))
+        used = np.flatnonzero(held.any(axis=1)).tolist()
         first, index = distinct_columns([lost, *(held[at] for at in used)], len(block))
         variants = Variants([mentions[at] for at in used], held.take(first, axis=1)[used])
         return Varied(variants, index, gaps, int(index[lost.argmax()]) if lost.any() else None)

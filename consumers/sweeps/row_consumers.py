@@ -44,7 +44,7 @@ class RowConsumers:
                 consumer.end(context)
             results = context.results
             totals = [score for score in results.scores if score.label is None]
-            cells = {}
+            cells: dict[str, object] = {}
             for score in totals:
                 layer = score.system if score.system != totals[0].system else None
                 prefix = column_prefix(self._name, layer, score.matcher if score.matcher != totals[0].matcher else None)

@@ -84,7 +84,7 @@ class SweepRun:
         for scorer in self._scorers.values():
             scorer.finish()
         if CONCEPT in self._scorers and MENTION in self._scorers and self._sweep.best != CONCEPT:
-            tp, fp, fn = np.hstack([measure.counts for measure in self._scorers[CONCEPT].measures]).any(axis=1)
+            tp, fp, fn = np.hstack([measure.counts for measure in self._scorers[CONCEPT].measures]).sum(axis=1)
             if not tp and not (fp and fn):
                 lacking = "the gold has no identifiers" if fp else "no row gives an identifier"
                 self._leave_out(CONCEPT, f"{lacking}, so there are no concept columns")

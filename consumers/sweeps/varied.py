@@ -62,7 +62,7 @@ class Varied:
     def mentions(self) -> Iterable[Mention]:
         """Those that some row holds, perhaps with repeats."""
         if isinstance(self.content, Variants):
-            return compress(self.content.mentions, self.content.held.any(axis=1).tolist())
+            return compress(self.content.mentions, (row.any() for row in self.content.held))
         return (mention for layer in self.content for mention in layer.mentions)
 
 

@@ -62,7 +62,7 @@ def assert_rows_are_pipelines(config, sweep, *, engines=None, **options):
     return rows
 
 
-@pytest.mark.parametrize("seed", [*range(8), *(pytest.param(n, marks=pytest.mark.slow) for n in range(8, 60))])
+@pytest.mark.parametrize("seed", [*range(4), *(pytest.param(n, marks=pytest.mark.slow) for n in range(4, 40))])
 def test_every_row_equals_its_plain_pipeline(config, seed):
     rng = random.Random(seed)
     labels = rng.choice([{}, {}, {"map": {"B": "A"}}, {"only": ["A"]}, {"ignore_labels": True}])

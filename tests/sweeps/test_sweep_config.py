@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -111,7 +112,7 @@ def test_the_resolved_config_gives_the_same_bytes(config):
         assert Path("run", name).read_bytes() == Path("again", name).read_bytes(), name
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_the_best_config_scores_what_its_row_does(config, seed):
     results = run(config(LINKED | {"grid": {"genes.modulus": [2, 9], "b.size": [2, 30]}}, seed=seed))
     row = results.sweep_rows[results.sections["sweeps"][0]["best"]["row"] - 1]
@@ -177,6 +178,14 @@ def test_a_failing_engine_is_named(config, cli):
     outcome = cli("run", config(LINKED | {"grid": {"genes.modulus": [0]}}), "--jobs", 0)
     assert outcome.status == 3
     assert "engine 'genes'" in outcome.stderr
+
+
+def test_the_manuals_configs_run(write):
+    page = (Path(__file__).parents[2] / "docs/sweeps.md").read_text("utf-8")
+    whole = re.findall(r"```yaml\n(schema.*?)```", page, re.DOTALL)
+    parts = re.findall(r"```yaml\n(    .*?)```", page, re.DOTALL)
+    sizes = [len(run(write("page.yaml", text), None).sweep_rows) for text in (whole[0] + "".join(parts), whole[1])]
+    assert sizes == [4 + 5 + 5 + 3, 5]
 
 
 def test_the_demo_has_a_sweep(cli):

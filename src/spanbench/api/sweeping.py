@@ -89,14 +89,16 @@ def _config(stored: Pipeline, keys: dict[str, Any], labels: LabelRules) -> dict[
         if layer.name == ALTERNATIVES:
             gold[ALTERNATIVES] = parameters["path"]
             continue
-        general = {key: parameters.pop(key) for key in ("path", "encoding", "trust_offsets") if key in parameters}
+        general: dict[str, Any] = {
+            key: parameters.pop(key) for key in ("path", "encoding", "trust_offsets") if key in parameters
+        }
         general |= {"format": use, "skip_unknown_documents": layer.skip_unknown_documents}
         general["options"] = {
             key: value for key, value in resolved_parameters(layer.reader).items() if key in parameters
         }
         name = _usable(layer.name, taken=[*engines, COMBINED, *RESERVED_LAYERS])
         engines[name] = {"use": "precomputed", "with": general, **rules}
-    scoring = resolved_parameters(stored.sinks[0].consumer) | {"map": {}, "only": []}
+    scoring: dict[str, Any] = resolved_parameters(stored.sinks[0].consumer) | {"map": {}, "only": []}
     consumers = {MENTION: {"use": "spans", "with": scoring}}
     if scoring["level"] in ("concept", "document"):
         consumers = {CONCEPT: consumers[MENTION], MENTION: {"use": "spans", "with": scoring | {"level": None}}}

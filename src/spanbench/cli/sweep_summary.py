@@ -31,10 +31,13 @@ def print_sweeps(results: "Results") -> None:
         click.echo("since these documents chose it.")
         if validated := best["cross_validated"]:
             click.echo(f"Choosing by {validated['folds']}-fold cross-validation scores F1 {validated['f1']:.4f}.")
+        else:
+            click.echo("There is no cross-validated score, which needs two documents or more.")
         if results.folder:
             click.echo(
                 printable(f"All rows: {results.folder / 'sweep.tsv'}. The best: {results.folder / best['config']}")
             )
+        _print_frontier(sweep["frontier"][objective])
         _print_contributions(sweep["contributions"][objective], objective)
         _print_correlations(sweep["correlations"], objective)
 
@@ -62,6 +65,12 @@ def _print_rows(sweep: Json, rows: Sequence[Json]) -> None:
 def _departures(row: Json, base: Json, parameters: Sequence[str]) -> str:
     named = [name for name in parameters if "changed" not in row or row[name] != base[name]]
     return ", ".join(f"{name}={json.dumps(row[name], ensure_ascii=False)}" for name in named) or "(base)"
+
+
+def _print_frontier(frontier: Sequence[Json]) -> None:
+    if len(frontier) > 1:
+        ends = [f"row {row['row']} (P {row['precision']:.3f}, R {row['recall']:.3f})" for row in frontier]
+        click.echo(f"The precision/recall frontier has {len(frontier)} rows, from {ends[0]} to {ends[-1]}.")
 
 
 def _print_contributions(contributions: Sequence[Json], objective: str) -> None:
