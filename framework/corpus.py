@@ -11,6 +11,9 @@ from spanbench.framework.notes import Notes
 from spanbench.framework.predictions import Predictions, Stored
 from spanbench.framework.reading import Roster, read_documents
 
+# A corpus that takes about this much memory, or less, is not worth reading twice.
+_SMALL_BYTES = 32_000_000
+
 
 @dataclass(frozen=True)
 class Corpus:
@@ -20,10 +23,16 @@ class Corpus:
     stored: tuple[Stored, ...] = field(default=(), kw_only=True)
 
 
+def _weight(document: Document) -> int:
+    """Roughly the bytes that a document takes in memory."""
+    structures = len(document.foreign.structures) if document.foreign else 0
+    return 800 + len(document.text) + 200 * sum(map(len, document.layers.values())) + 600 * structures
+
+
 class OpenCorpus:
     """A corpus that has been read through once, so that every fault in it shows before any tagging.
 
-    Iterating reads it again, unless `keep` holds the documents in memory. All notes come from opening.
+    Iterating reads it again, unless it is small or `keep` holds it in memory. All notes come from opening.
     Layers that came with a document give way to stored layers and to those named in `replaced`.
     """
 
@@ -32,15 +41,17 @@ class OpenCorpus:
         self._corpus = corpus
         self._replaced = {*replaced, *(stored.name for stored in corpus.stored)}
         self._roster = Roster()
-        self._kept: list[Document] | None = [] if keep else None
+        self._kept: list[Document] | None = []
         self._unlisted: list[Document] = []
         self._layers: dict[str, list[Layer]] = {}
-        own_notes = notes.about(corpus.name)
+        own_notes, weight = notes.about(corpus.name), 0
         for document in read_documents(corpus.reader, corpus.labels, own_notes, self._roster):
             for name in sorted(self._replaced.intersection(document.layers)):
                 own_notes.add(f"the layer '{name}' that came with the corpus is replaced by this run's")
             if self._kept is not None:
                 self._kept.append(document)
+                if not keep and (weight := weight + _weight(document)) > _SMALL_BYTES:
+                    self._kept = None
         self._listed = self._roster.size
         if corpus.stored:
             self._read_stored(notes)
