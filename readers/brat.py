@@ -109,7 +109,7 @@ def read_annotations(record: Record, file: File, encoding: str, notes: Notes) ->
 
 def _plain(line: str) -> str:
     """Without padding and a spreadsheet's quotes. A mention's text keeps them, as they may be its own."""
-    cells = line.strip().split("\t")
+    cells = [cell.strip(" ") for cell in line.strip().split("\t")]
     return "\t".join([*map(unquoted, cells[:2]), *cells[2:]]).strip()
 
 

@@ -23,12 +23,12 @@ _DOCUMENT_ID = re.compile(r"# doc_id = (.+)")
 class Conll(FileReader):
     """CoNLL columns, as in CoNLL-2003, JNLPBA and conlleval. Columns count from 1, or from -1 at the right.
 
-    The token is in the column that a header names, or in the first.
+    Token and tag are in the columns that a header names, or else in the first and the last.
     The text is the tokens joined by spaces, a sentence a line.
     """
 
     token_column: int | None = None
-    tag_column: int = -1
+    tag_column: int | None = None
 
     def __post_init__(self) -> None:
         for key in ("token_column", "tag_column"):
@@ -50,7 +50,7 @@ class Conll(FileReader):
         decoder = TagDecoder()
         for file in files:
             layout = find_layout(file.head(self.encoding))
-            if as_gold and self.tag_column == -1:
+            if as_gold and self.tag_column in (None, -1):
                 _note_second_tag_column(layout, notes)
             for number, record in enumerate(self._documents(file, layout, decoder, notes), 1):
                 if record.id is None and len(files) > 1:
@@ -87,7 +87,8 @@ class Conll(FileReader):
                     f"the line {excerpt(line)} has {len(fields)} columns, where {max(layout.columns, 2)} are expected",
                     path=file.path,
                     line=number,
-                    hint="Give each token its tag. If a token holds a space, separate the columns by tabs.",
+                    hint="Give each token its tag. If a token holds a space, separate the columns by tabs. "
+                    "Start a title or a remark with '# '.",
                 )
         yield from draft.finish()
 
@@ -96,14 +97,18 @@ class Conll(FileReader):
         if layout.columns < 2:
             return 0, -1
         token_column = self.token_column or 1 + (layout.token_at or 0)
-        token_at, tag_at = (n - 1 if n > 0 else layout.columns + n for n in (token_column, self.tag_column))
+        tag_column = self.tag_column or (layout.tag_at + 1 if layout.tag_at >= 0 else -1)
+        token_at, tag_at = (n - 1 if n > 0 else layout.columns + n for n in (token_column, tag_column))
         if token_at == tag_at or not (0 <= token_at < layout.columns and 0 <= tag_at < layout.columns):
             raise CorpusError(
                 f"has {layout.columns} columns: too few for a token in column {token_column} "
-                f"and a tag in column {self.tag_column}",
+                f"and a tag in column {tag_column}",
                 path=file.path,
                 hint="A file scored on its own needs a token, a gold and a predicted tag; otherwise also give PRED.",
             )
+        if not any(layout.column(token_at)):
+            hint = "Name the column of the tokens with --with token_column=N."
+            raise CorpusError(f"column {token_column} holds no token", path=file.path, hint=hint)
         if len(layout.rows) > 3 and all(map(str.isdigit, layout.column(token_at))):
             notes.add("the token column holds only numbers; name the right one with --with token_column=2")
         if len(layout.rows) > 20 and not any(map(has_scheme, layout.column(tag_at))):
@@ -166,7 +171,7 @@ def _fits(head: str) -> bool:
     layout = find_layout(head)
     if not 2 <= layout.columns <= 20 or layout.regularity < 0.7:
         return False
-    tags = layout.column(-1)
+    tags = layout.column(layout.tag_at)
     schemed = sum(tag in OUTSIDE or re.match("[BIESLU]($|[-_])|[bi]-", tag) is not None for tag in tags)
     return 2 * schemed >= len(tags)
 

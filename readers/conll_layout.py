@@ -20,6 +20,8 @@ _HEADER_SENTENCE = re.compile(r"sent(ence)?[ _-]?(#|id|idx|index|no|nr|num|numbe
 
 
 def _split_spaces(line: str) -> list[str]:
+    if line == '""':  # An empty row of a sheet with one column.
+        return []
     # Not str.split(), since a no-break space can be a token, or part of one.
     return [field for field in _unquoted(line.strip(" \t")).replace("\t", " ").split(" ") if field]
 
@@ -68,6 +70,8 @@ class Layout:
     # The columns that a header names for the token and for the sentence's number.
     token_at: int | None = None
     sentence_at: int | None = None
+    # The column that a header names for the tag, if it names just one; otherwise the last.
+    tag_at: int = -1
 
     def column(self, index: int) -> list[str]:
         return [row[index] for row in self.rows]
@@ -87,12 +91,12 @@ def is_break(first_field: str) -> bool:
 def _merit(layout: Layout) -> tuple[bool, int, int]:
     if layout.columns < 2:
         return False, 0, 0
-    return True, sum(map(has_scheme, layout.column(-1))), len(layout.rows)
+    return True, sum(map(has_scheme, layout.column(layout.tag_at))), len(layout.rows)
 
 
 def _layout(lines: list[str], split: Callable[[str], list[str]]) -> Layout:
     rows = [split(line) for line in lines]
-    widest = max(map(len, rows))
+    widest = max(map(len, rows), default=0)
     if 2 < widest <= _WIDEST and not any(row[0] for row in rows if len(row) == widest):
         # A table that starts in the sheet's second column.
         return _layout(lines, lambda line: row[1:] if (row := split(line)) and not row[0] else row)
@@ -105,9 +109,12 @@ def _layout(lines: list[str], split: Callable[[str], list[str]]) -> Layout:
     columns = Counter(map(len, rows)).most_common(1)[0][0] if rows else 0
     regular = [row for row in rows if len(row) == columns]
     # R leaves the column of row numbers out of the header.
-    header = [""] * (columns - len(header)) + header
+    header = ([""] * (columns - len(header)) + header)[:columns]
+    tag_columns = [at for at, cell in enumerate(header) if _HEADER_TAG.fullmatch(cell)]
+    tag_at = tag_columns[0] if len(tag_columns) == 1 else -1
     token_at, sentence_at = (_named(header, name) for name in (_HEADER_TOKEN, _HEADER_SENTENCE))
-    return Layout(split, columns, preamble, regular, len(regular) / len(rows) if rows else 0.0, token_at, sentence_at)
+    regularity = len(regular) / len(rows) if rows else 0.0
+    return Layout(split, columns, preamble, regular, regularity, token_at, sentence_at, tag_at)
 
 
 def _named(header: list[str], name: re.Pattern[str]) -> int | None:
@@ -116,4 +123,4 @@ def _named(header: list[str], name: re.Pattern[str]) -> int | None:
 
 def _is_header(row: list[str]) -> bool:
     cells = [cell.lower() for cell in row]
-    return len(row) > 1 and bool(_HEADER_TAG.fullmatch(cells[-1])) and any(map(_HEADER_TOKEN.fullmatch, cells))
+    return len(row) > 1 and any(map(_HEADER_TAG.fullmatch, cells)) and any(map(_HEADER_TOKEN.fullmatch, cells))

@@ -1,7 +1,9 @@
 """PubTator: `ID|t|title`, `ID|a|abstract`, and a tab-separated line for each mention."""
 
+import csv
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
@@ -23,6 +25,8 @@ _OFFSET = r" *(-?\d{1,12})(?:\.0+)? *"
 _MENTION = re.compile(rf"([^\t]+)\t{_OFFSET}\t{_OFFSET}\t([^\t]*)\t([^\t]*)(?:\t([^\t]*))?(.*)")
 # A relation has a word where a mention has its begin.
 _RELATION = re.compile(r"[^\t]+\t *[^\W\d][^\t]*\t.*")
+_QUOTED_PASSAGE = re.compile(r'("[^|"]+\|[taTA]\|(?:[^"]|"")*+")(?:[\t,;](?:"")?)* *')
+_CSV_MENTION = re.compile(r'[^,;|]+([,;]) *"?\d+"? *\1 *"?\d+"? *\1')
 _PROBED_LINES = 30
 _UNITS = (Unit.CODE_POINTS, Unit.BYTES)
 _LINE_HINT = "A mention is ID, begin, end, text, label and perhaps identifiers, separated by tabs."
@@ -109,14 +113,21 @@ class PubTator(FileReader):
 
 
 def _plain(line: str) -> str:
-    """Without a spreadsheet's empty first column and its quotes. A mention's text may own its quotes."""
+    """The line as it was before a spreadsheet saved it. A mention's text keeps its quotes, as they may be its own."""
     line = line.lstrip("\t")
+    if quoted := _QUOTED_PASSAGE.fullmatch(line):
+        return unquoted(quoted[1])
+    if _PASSAGE.match(line):
+        return line
+    if not line.strip('\t,;" '):
+        return ""
+    if "\t" not in line and (separated := _CSV_MENTION.match(line)):
+        with suppress(csv.Error):
+            return "\t".join(next(csv.reader([line], delimiter=separated[1], skipinitialspace=True)))
     if '"' not in line:
         return line
     if (whole := unquoted(line.strip())) != line.strip():
         return whole
-    if _PASSAGE.match(line):
-        return line
     return "\t".join(cell if at == 3 else unquoted(cell.strip()) for at, cell in enumerate(line.split("\t")))
 
 
@@ -136,7 +147,8 @@ def _is_measured(fields: re.Match[str]) -> bool:
     text = stated_text(fields[4], length) or ""
     in_bytes = len(text.encode("utf-8", "surrogatepass"))
     is_tagged_token = fields[5].strip() in OUTSIDE or fields[5][:2] in ("B-", "I-")
-    return not is_tagged_token and (not text or len(text) - 1 <= length <= in_bytes)
+    is_labelled = bool(fields[5].strip()) and not is_tagged_token
+    return is_labelled and (not text or len(text) - 1 <= length <= in_bytes)
 
 
 def _add_mention(record: Record, fields: re.Match[str], number: int) -> None:

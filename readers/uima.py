@@ -157,7 +157,10 @@ class UimaReader(FileReader):
         ]
         gold = [item for name in declared for item in cas.select(name)]
         if chosen is None:
-            return to_record(cas, layer=self._layer_name(list(own), predictions), gold=gold), None
+            record = to_record(cas, layer=self._layer_name(list(own), predictions), gold=gold)
+            # The layer that is read takes the gold's place.
+            record.other_layers.pop(GOLD, None)
+            return record, None
         record = to_record(cas, gold=gold)
         record.mentions, record.stated, record.ids = [], [], []
         record.metadata[_GOLD_TYPE] = chosen

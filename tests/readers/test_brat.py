@@ -1,0 +1,78 @@
+import pytest
+
+TEXT = 'hip and knee pain,\r\n"Zrp" 😀 Qel2'
+ANN = 'T1\tPain 0 3;13 17\thip pain\nT2\tGene 20 25\t"Zrp"\nT3\tType 2 28 32\tQel2\nN1\tReference T3 Gene:7\tQel2\n'
+
+
+@pytest.fixture
+def brat(write):
+    def make(annotations, text=TEXT):
+        write("gold/d1.txt", text)
+        return write("gold/d1.ann", annotations).parent
+
+    return make
+
+
+def assert_whole(corpus):
+    assert (corpus.ids, corpus.texts, corpus.notes) == (["d1"], [TEXT], "")
+    assert corpus.covered == [("hip pain", "Pain"), ('"Zrp"', "Gene"), ("Qel2", "Type 2")]
+    assert corpus.mentions[2].ids == ("Gene:7",)
+
+
+def test_as_editors_save_it(brat, load, resaved):
+    assert_whole(load(brat(resaved(ANN))))
+
+
+@pytest.mark.parametrize(
+    "annotations",
+    [
+        ANN.replace("\t", " \t ").replace("\n", "\t\t\n"),
+        "".join(
+            "\t".join('"' + c.replace('"', '""') + '"' for c in line.split("\t")) + "\n" for line in ANN.splitlines()
+        ),
+        ANN.replace("0 3;13 17", "13 17; 0 3"),
+    ],
+    ids=["padded", "quoted", "fragments out of order"],
+)
+def test_tables_as_people_save_them(brat, load, annotations):
+    assert_whole(load(brat(annotations)))
+
+
+@pytest.mark.parametrize("name", ["d1.ann", "d1.txt"])
+def test_one_file_finds_the_other(brat, load, name):
+    assert_whole(load(brat(ANN) / name, "brat"))
+
+
+def test_spaces_for_tabs(brat, load):
+    assert load(brat("T1 Pain 0 3 hip\n")).covered == [("hip", "Pain")]
+
+
+def test_a_line_break_in_a_mention(brat, load):
+    assert load(brat("T1\tX 0 8\tAda\nKing\n", "Ada\nKing")).covered == [("Ada\nKing", "X")]
+
+
+def test_other_lines_and_lone_texts_are_counted(brat, write, load):
+    write("gold/d2.txt", "Nothing")
+    corpus = load(brat(ANN + "R1\tCauses Arg1:T1 Arg2:T2\n#1\tAnnotatorNotes T1\thm\nA1\tNegated T1\n"))
+    assert corpus.ids == ["d1", "d2"]
+    assert "comments, skipped: 3" in corpus.notes and "no .ann file" in corpus.notes
+
+
+def test_predictions_take_the_text_of_the_gold(brat, write, cli):
+    predicted = write("system/d1.ann", "T1\tGene 20 25\nT2\tGene 0 3\thip\n").parent
+    assert cli("score", brat(ANN), predicted, "--json").totals["strict"] == (1, 1, 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "words"),
+    [
+        ("\ufeffAda left", "T1\tX 0 3\tAda", "byte-order mark"),
+        ("a\r\nAda left", "T1\tX 2 5\tAda", "CRLF"),
+        ("😀 Ada left", "T1\tX 3 6\tAda", "UTF-16"),
+        ("é Ada left", "T1\tX 3 6\tAda", "UTF-8 bytes"),
+        ("Ada", "T1\tX 0\tAda", "cannot read the line"),
+    ],
+)
+def test_refusals_name_the_line(brat, refusal, text, line, words):
+    message = refusal(brat(f"\n{line}\n", text))
+    assert words in message and "d1.ann:2:" in message

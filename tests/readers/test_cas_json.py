@@ -1,0 +1,73 @@
+import json
+
+import pytest
+
+TEXT = "😀 Ada saw Köln"
+ENTITY = "de.tudarmstadt.ukp.dkpro.core.api.ner.type.NamedEntity"
+
+
+def declared(name, feature):
+    return {name: {"%NAME": name, "%SUPER_TYPE": "uima.tcas.Annotation", feature: {"%RANGE": "uima.cas.String"}}}
+
+
+def entity(begin=3, end=6, **features):
+    return {"%TYPE": ENTITY, "begin": begin, "end": end, "value": "PER", **features}
+
+
+TYPES = declared(ENTITY, "value")
+
+
+def cas(*annotations, types=TYPES, **rest):
+    sofa = {"%ID": 1, "%TYPE": "uima.cas.Sofa", "sofaNum": 1, "sofaID": "_InitialView", "sofaString": TEXT}
+    structures = [{"%ID": id, "@sofa": 1, **annotation} for id, annotation in enumerate(annotations, 2)]
+    views = {"_InitialView": {"%SOFA": 1, "%MEMBERS": list(range(2, 2 + len(structures)))}}
+    return json.dumps({"%TYPES": types, "%FEATURE_STRUCTURES": [*structures, sofa], "%VIEWS": views, **rest}, indent=1)
+
+
+def test_named_entities_after_an_emoji(write, load, resaved):
+    corpus = load(write("d1.json", resaved(cas(entity()))))
+    assert (corpus.ids, corpus.covered, corpus.notes) == (["d1"], [("Ada", "PER")], "")
+
+
+@pytest.mark.parametrize(("encoding", "begin"), [("UTF-16", 3), ("UTF-32", 2), ("UTF-8", 5)])
+def test_the_header_names_the_unit(write, load, encoding, begin):
+    content = cas(entity(begin, begin + 3), **{"%HEADER": {"offset-encoding": encoding}})
+    assert load(write("d1.json", content)).covered == [("Ada", "PER")]
+
+
+def test_a_begin_of_zero_may_be_left_out(write, load):
+    assert load(write("d1.json", cas({"%TYPE": ENTITY, "end": 2, "value": "X"}))).covered == [("😀", "X")]
+
+
+def test_a_type_that_only_some_files_declare(write, load):
+    drug = {"%TYPE": "custom.Drug", "begin": 3, "end": 6, "kind": "brand"}
+    write("export/d1.json", cas())
+    corpus = load(write("export/d2.json", cas(drug, types=declared("custom.Drug", "kind"))).parent, type="Drug")
+    assert (corpus.ids, corpus.covered) == (["d1", "d2"], [("Ada", "brand")])
+
+
+def test_without_types_those_of_dkpro_are_assumed(write, load):
+    assert load(write("d1.json", cas(entity(), types=None))).covered == [("Ada", "PER")]
+
+
+def test_a_damaged_file_among_good_ones_is_not_skipped(write, refusal):
+    write("export/d1.json", cas(entity()))
+    assert "d2.json" in refusal(write("export/d2.json", "{\n").parent)
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (cas(entity(0, 1)), "cuts a character"),
+        (cas(entity(3, 99)), "outside the text"),
+        (cas(entity("3", 6)), "not a whole number"),
+        (cas(entity(colour="red")), "not a usable CAS"),
+        (cas(entity(**{"%ID": 1})), "same %ID"),
+        (cas(entity())[:-9], "not valid JSON"),
+        ('{"_context": {}, "_views": {}}', "legacy JSON"),
+    ],
+    ids=range(7),
+)
+def test_refusals_name_the_file(write, refusal, content, words):
+    message = refusal(write("d1.json", content))
+    assert words in message and "d1.json" in message

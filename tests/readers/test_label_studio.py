@@ -1,0 +1,130 @@
+import json
+
+import pytest
+
+TEXT = "😀 Ada saw Köln."
+
+
+def span(begin, end, text, *labels, **rest):
+    value = {"start": begin, "end": end, "text": text, "labels": list(labels)}
+    return {"type": "labels", "from_name": "label", "to_name": "text", "value": value, **rest}
+
+
+ADA, KOELN = span(2, 5, "Ada", "PER"), span(10, 14, "Köln", "LOC")
+
+
+def by(user, *results, **rest):
+    return {"completed_by": user, "result": list(results), **rest}
+
+
+def task(*annotations, id=1, **rest):
+    return {"id": id, "annotations": list(annotations), "data": {"text": TEXT}, **rest}
+
+
+@pytest.fixture
+def export(write):
+    return lambda *tasks: write("export.json", json.dumps(list(tasks), indent=1))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        [task(by(1, ADA), predictions=[])],
+        task(by(1, ADA)),
+        [{"id": 1, "completions": [{"result": [ADA]}], "data": {"text": TEXT, "uri": "x"}}],
+        [{"id": 1, "text": TEXT, "label": [ADA["value"]], "annotator": 1, "annotation_id": 4}],
+    ],
+    ids=["current", "single task", "old", "JSON-MIN"],
+)
+def test_shapes(write, load, content):
+    corpus = load(write("export.json", json.dumps(content)))
+    assert (corpus.ids, corpus.covered, corpus.notes) == (["1"], [("Ada", "PER")], "")
+
+
+def test_as_people_save_it(write, load, resaved):
+    assert load(write("e.json", resaved(json.dumps([task(by(1, ADA))], indent=1)))).covered == [("Ada", "PER")]
+
+
+def test_early_versions_count_utf16_units(export, load):
+    corpus = load(export(task(by(1, span(3, 6, "Ada", "PER")))))
+    assert corpus.mentions[0][:2] == (2, 5)
+    assert "UTF-16 units, converted" in corpus.notes
+
+
+def test_a_line_break_in_a_mention(export, load):
+    path = export(task(by(1, span(0, 8, "Ada\\nKing", "PER")), data={"text": "Ada\nKing"}))
+    assert load(path).covered == [("Ada\nKing", "PER")]
+
+
+def test_several_annotators_are_never_merged(export, load, refusal):
+    path = export(task(by(1, ADA), by({"id": 2, "email": "b@example.org"}, KOELN)), task(by(1, ADA), id=2))
+    assert "task 1: has 2 annotations, by 1, 2" in refusal(path)
+    assert "Valid names: 1, 2, b@example.org" in refusal(path, annotator="7")
+    corpus = load(path, annotator="b@example.org")
+    assert (corpus.ids, corpus.covered) == (["1"], [("Köln", "LOC")])
+    assert "by others, skipped: 2" in corpus.notes and "left out: 1 (2)" in corpus.notes
+
+
+def test_several_annotators_in_json_min(export, load, refusal):
+    rows = [
+        {"id": 1, "text": TEXT, "ner": [s["value"]], "annotator": n, "annotation_id": n}
+        for n, s in [(1, ADA), (2, KOELN)]
+    ]
+    assert "has 2 annotations" in refusal(export(*rows))
+    assert load(export(*rows), annotator="2").covered == [("Köln", "LOC")]
+
+
+def test_cancelled_and_missing_annotations_are_no_gold(export, load):
+    cancelled = by(2, KOELN, was_cancelled=True)
+    corpus = load(export(task(cancelled, by(1, ADA)), task(cancelled, id=2), task(id=3), task(by(1), id=4)))
+    assert (corpus.ids, corpus.covered) == (["1", "4"], [("Ada", "PER")])
+    assert "cancelled annotations, skipped: 2" in corpus.notes and "left out: 2 (2; 3)" in corpus.notes
+
+
+def test_predictions_beside_annotations(export, cli):
+    path = export(task(by(1, ADA), predictions=[{"model_version": "v1", "result": [KOELN]}]))
+    guessed = cli("score", path, path)
+    assert guessed.status == 2 and "--pred-with source=predictions" in guessed.stderr
+    outcome = cli("score", path, path, "--pred-with", "source=predictions", "--json")
+    assert outcome.totals["strict"] == (0, 1, 1)
+    assert "predictions beside the annotations, not read" in str(outcome.json["notes"])
+
+
+def test_predictions_alone(export, load, refusal):
+    path = export(task(predictions=[{"model_version": v, "result": [span(2, 5, "Ada", v, score=0.5)]} for v in "ab"]))
+    assert "has no annotations, only predictions" in refusal(path)
+    assert "has 2 predictions, by a, b" in refusal(path, source="predictions")
+    (mention,) = load(path, source="predictions", annotator="b").mentions
+    assert (mention.label, mention.score) == ("b", 0.5)
+
+
+def test_predictions_listed_by_number(export, load, refusal):
+    path = export(task(by(1, ADA), predictions=[17]))
+    assert load(path).covered == [("Ada", "PER")]
+    assert "by number only" in refusal(path, source="predictions")
+
+
+def test_other_results_are_counted(export, load):
+    corpus = load(export(task(by(1, span(2, 5, "Ada", "PER", "NAME"), {"type": "relation"}))))
+    assert corpus.covered == [("Ada", "PER"), ("Ada", "NAME")]
+    assert "several labels" in corpus.notes and "skipped: 1 (relation)" in corpus.notes
+
+
+def test_fields_of_the_data(export, load, refusal):
+    path = export(task(by(1, ADA), data={"pmid": "77", "body": TEXT}))
+    assert "could be any of pmid, body" in refusal(path)
+    assert load(path, text_field="body").texts == [TEXT]
+    assert load(path, id_field="pmid").ids == ["77"]
+
+
+@pytest.mark.parametrize(
+    ("results", "words"),
+    [
+        ([{"value": {"start": "/p[1]", "startOffset": 0, "labels": ["X"]}}], "HTML"),
+        ([ADA, KOELN | {"to_name": "title"}], "several texts"),
+        ([{"type": "labels", "value": {"labels": ["X"]}}], "offset is missing"),
+        ([span(6, 9, "Ada", "PER")], "says 'Ada'"),
+    ],
+)
+def test_refusals(export, refusal, results, words):
+    assert words in refusal(export(task(by(1, *results))))

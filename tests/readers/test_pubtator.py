@@ -1,0 +1,111 @@
+import csv
+import io
+
+import pytest
+
+TEXTS = [['7|t|Qel2, or "Zrp"'], ["7|a|Gout, mild."]]
+MENTIONS = [
+    ["7", "0", "4", "Qel2", "Gene", "11,12"],
+    ["7", "9", "14", '"Zrp"', "Gene", "-1"],
+    ["7", "15", "25", "Gout, mild", "Disease", "D1|D2"],
+]
+ROWS = TEXTS + MENTIONS
+HEADER = ["pmid", "start", "end", "text", "type", "id"]
+
+
+def typed(rows):
+    return "".join("\t".join(row) + "\n" for row in rows)
+
+
+def spreadsheet(rows, delimiter="\t", **dialect):
+    stream = io.StringIO()
+    csv.writer(stream, delimiter=delimiter, **dialect).writerows(row + [""] * (6 - len(row)) for row in rows)
+    return stream.getvalue()
+
+
+def assert_whole(corpus):
+    assert (corpus.ids, corpus.texts) == (["7"], ['Qel2, or "Zrp" Gout, mild.'])
+    assert corpus.covered == [("Qel2", "Gene"), ('"Zrp"', "Gene"), ("Gout, mild", "Disease")]
+    assert [mention.ids for mention in corpus.mentions] == [("11", "12"), (), ("D1", "D2")]
+
+
+SAVED = {
+    "plain": typed(ROWS),
+    "spreadsheet": spreadsheet(ROWS),
+    "all quoted": spreadsheet(ROWS, quoting=csv.QUOTE_ALL),
+    "padded": typed([[f" {cell} " for cell in row] for row in MENTIONS]).join([typed(TEXTS), ""]),
+    "padded title": typed([[TEXTS[0][0] + "  "], *ROWS[1:]]),
+    "empty first column": typed([["", *row] for row in ROWS]),
+    "title above": typed([["Test set"], [], *ROWS]),
+    "comment": typed([*TEXTS, ["# checked"], *MENTIONS]),
+    "mentions first": typed(MENTIONS + TEXTS),
+}
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_tables_as_people_save_them(write, load, way):
+    assert_whole(load(write("c.txt", SAVED[way])))
+
+
+def test_offsets_that_a_table_made_decimal(write, load):
+    rows = [[row[0], f"{row[1]}.0", f"{row[2]}.0", *row[3:]] for row in MENTIONS]
+    assert_whole(load(write("c.txt", typed(TEXTS + rows)), "pubtator"))
+
+
+def test_as_editors_save_it(write, load, resaved):
+    assert_whole(load(write("c.txt", resaved(typed(ROWS)))))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        typed(MENTIONS),
+        typed([HEADER, *MENTIONS]),
+        spreadsheet([HEADER, *MENTIONS], quoting=csv.QUOTE_ALL),
+        spreadsheet([HEADER, *MENTIONS, []], ","),
+        spreadsheet(MENTIONS, ";"),
+        typed([[*row[:3], "", *row[4:5]] for row in MENTIONS]),
+    ],
+    ids=["plain", "header", "quoted", "commas", "semicolons", "no mention text"],
+)
+def test_predictions_without_text_lines_are_recognised(write, cli, content):
+    assert cli("score", write("gold.txt", typed(ROWS)), write("p.tsv", content), "--json").totals["strict"] == (3, 0, 0)
+
+
+def test_conll_with_offset_columns_is_not_taken_for_it(write, load):
+    assert load(write("c.tsv", "Ada\t0\t3\tNNP\tB-PER\nsaw\t4\t7\tVBD\tO\n")).covered == [("Ada", "PER")]
+
+
+def test_bytes_are_found_for_each_document(write, load):
+    corpus = load(write("c.txt", "1|t|é Qel2\n1\t3\t7\tQel2\tGene\n\n2|t|é Qel2\n2\t2\t6\tQel2\tGene\n"))
+    assert [mention[:2] for mention in corpus.mentions] == [(2, 6), (2, 6)]
+    assert "UTF-8 bytes, converted: 1 (1)" in corpus.notes
+
+
+def test_relations_and_repeats_are_counted(write, load):
+    corpus = load(write("c.txt", typed([*ROWS, ["7", "CID", "D1", "D2"], [], *ROWS])))
+    assert_whole(corpus)
+    assert "relations, skipped: 1" in corpus.notes and "counted once: 1 (7)" in corpus.notes
+
+
+@pytest.mark.parametrize(("sound", "is_error"), [(99, True), (100, False)])
+def test_the_one_percent_rule(write, cli, sound, is_error):
+    rows = [["1|t|" + "ab " * 101], *(["1", str(3 * n), str(3 * n + 2), "ab", "X"] for n in range(sound))]
+    path = write("c.txt", typed([*rows, ["1", "300", "302", "zz", "X"]]))
+    outcome = cli("score", path, path)
+    assert outcome.status == 2 * is_error and "says 'zz'" in outcome.stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("7 0 4 Qel2 Gene", "separated by tabs"),
+        ("7\t0\t4\tQel2", "cannot read the line"),
+        ("7\t0\t3\tQel2\tGene", "inclusive"),
+        ("7\t0\t4\tGout\tDisease", "relative to a passage"),
+        ("7\t90\t94\tQel2\tGene", "outside the text"),
+    ],
+)
+def test_refusals_name_the_line(write, refusal, line, words):
+    message = refusal(write("c.txt", typed([*TEXTS, [line]])))
+    assert words in message and "c.txt:3:" in message
