@@ -1,5 +1,6 @@
 """Runs engines on a Dask cluster. There, too, each runs in a supervised process, so Dask's workers outlive it."""
 
+import importlib
 import multiprocessing
 import pickle
 import threading
@@ -29,7 +30,7 @@ class Cluster:
 
     def __init__(self, address: str, orders: Mapping[str, Order]) -> None:
         try:
-            import distributed
+            distributed = importlib.import_module("distributed")
         except ImportError:
             raise ConfigError("--scheduler needs Dask", hint="Install it: pip install 'spanbench[dask]'") from None
         self.printed: dict[str, str] = {}

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
+from typing import TypeVar
 
 from spanbench.framework.components import Engine
 from spanbench.framework.errors import EngineError, SpanbenchError
@@ -16,6 +17,7 @@ from spanbench.framework.model import UNLABELED, Document, Layer, Mention
 from spanbench.framework.notes import Notes
 from spanbench.framework.steps import Aggregate, Step, in_dependency_order
 
+T = TypeVar("T")
 Watcher = Callable[[int | None], None]
 """Is told at each step of the work which document it is for: its index, or None where that cannot be known."""
 
@@ -89,12 +91,18 @@ def engine_view(document: Document, step: Step) -> Document:
     return view
 
 
-def _collect(answer: Iterable[Mention], view: Document, name: str, within: str) -> Layer:
-    limit = _MENTIONS_IN_ANY_TEXT + _MENTIONS_A_CHARACTER * len(view.text)
+def bounded(answer: Iterable[T], text: str) -> list[T]:
+    """The mentions that were found in a text, unless they come without end."""
+    limit = _MENTIONS_IN_ANY_TEXT + _MENTIONS_A_CHARACTER * len(text)
     mentions = list(islice(answer, limit + 1))
     if len(mentions) > limit:
-        message = f"it gave more than {limit:,} mentions for a text of {len(view.text):,} characters"
+        message = f"it gave more than {limit:,} mentions for a text of {len(text):,} characters"
         raise EngineError(message, hint="Look for an endless loop.")
+    return mentions
+
+
+def _collect(answer: Iterable[Mention], view: Document, name: str, within: str) -> Layer:
+    mentions = bounded(answer, view.text)
     foreign = None
     if view._cas is not None:
         from spanbench.framework.cas import harvest
@@ -141,6 +149,18 @@ def checked_mention(mention: object, text_length: int | None) -> Mention:
     if not isinstance(mention, Mention):
         raise ValueError(f"{mention!r} is not a Mention")
     begin, end, label, ids, score, fragments, reason = mention
+    # Most mentions, and so all tokens, are a plain span with a label, and need not be made anew.
+    if (
+        type(mention) is Mention
+        and type(begin) is type(end) is int
+        and type(label) is type(reason) is str
+        and type(ids) is type(fragments) is tuple
+        and label
+        and not (ids or fragments)
+        and score is None
+        and 0 <= begin <= end <= (end if text_length is None else text_length)
+    ):
+        return mention
     if not isinstance(label, str):
         raise ValueError(f"the label {label!r} is not a string")
     if isinstance(ids, str):

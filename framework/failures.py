@@ -16,7 +16,7 @@ _MOST_FRUITLESS_FAILURES = 20
 class Failure(NamedTuple):
     error: EngineError
     # The index of the document that the engine was at work on, where that is known.
-    index: int | None = None
+    at: int | None = None
     # The process vanished, which may have had nothing to do with the documents.
     died: bool = False
 
@@ -53,7 +53,7 @@ def answer_all(
         if not isinstance(outcome, Failure):
             deliver(dict(zip(group, outcome, strict=True)))
             continue
-        error, index = outcome.error, 0 if len(group) == 1 else outcome.index
+        error, index = outcome.error, 0 if len(group) == 1 else outcome.at
         # A process may be killed from outside, so a death counts only when it happens again on one document.
         if index is not None and (not outcome.died or (len(group) == 1 and unexplained)):
             if step.on_error == "fail":

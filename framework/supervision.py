@@ -6,9 +6,9 @@ import queue
 import signal
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, Pipe, wait
 from typing import Any
 
@@ -79,9 +79,9 @@ class Worker:
         theirs = (their_requests, their_ticks, their_output, their_lifeline)
         # With one seed, an engine that walks through a set gives the same answers in every worker.
         environment = {"PYTHONHASHSEED": os.environ.get("PYTHONHASHSEED", "0")}
-        process = LokyProcess(target=serve, args=theirs, env=environment)
         try:
-            with _starting:
+            with _starting, _safe_path() as added:
+                process = LokyProcess(target=serve, args=(*theirs, added), env=environment)
                 process.start()
         except OSError as error:
             raise EngineError(f"a worker process cannot be started: {error}", hint="Try fewer --jobs.") from error
@@ -149,6 +149,21 @@ class Worker:
             connection.close()
         status: int = process.exitcode
         return status
+
+
+@contextmanager
+def _safe_path() -> Iterator[list[str]]:
+    """Keep a file such as tokenize.py, in the working folder, from being imported as loky's processes start.
+
+    Gives the variables that were added to the environment for this.
+    """
+    added = [name for name in ["PYTHONSAFEPATH"] if name not in os.environ]
+    os.environ.update(dict.fromkeys(added, "1"))
+    try:
+        yield added
+    finally:
+        for name in added:
+            del os.environ[name]
 
 
 def _read(pipe: Connection) -> bytes:

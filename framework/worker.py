@@ -1,6 +1,7 @@
 """The inside of a worker process, which runs engines so that their faults cannot take the run down."""
 
 import io
+import multiprocessing
 import os
 import pickle
 import signal
@@ -49,7 +50,7 @@ class _WithoutModels(cloudpickle.Pickler):  # type: ignore[misc]
                 _dumps(state)
             except Exception:
                 # It loaded something as it was made, so the worker has to make it too.
-                given = [field.name for field in fields(value) if field.init] if is_dataclass(value) else []
+                given: list[str] = [field.name for field in fields(value) if field.init] if is_dataclass(value) else []
                 return _construct, (type(value), {name: getattr(value, name) for name in given})
             return object.__new__, (type(value),), state
         return super().reducer_override(value)
@@ -73,9 +74,13 @@ def make_order(step: Step, registry: Registry, fingerprint: bytes | None = None)
         raise ConfigError(message, hint="Keep what it loads in a functools.cached_property.") from error
 
 
-def serve(requests: Connection, ticks: Connection, output: Connection, lifeline: Connection) -> None:
+def serve(requests: Connection, ticks: Connection, output: Connection, lifeline: Connection, added: list[str]) -> None:
     """Answer requests until there are no more. Whatever is printed here goes to `output`."""
     os.setsid()
+    # What was set up for loky is not for the programs and processes that an engine starts.
+    for variable in added:
+        del os.environ[variable]
+    multiprocessing.set_start_method(None, force=True)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     for descriptor in (1, 2):
         os.dup2(output.fileno(), descriptor)

@@ -1,0 +1,155 @@
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+from importlib.util import find_spec
+
+import psutil
+import pytest
+
+import spanbench
+from spanbench.api.plugins import make_registry
+from spanbench.framework.config import load_pipeline
+from spanbench.framework.model import Document
+from spanbench.framework.notes import Notes
+from spanbench.framework.tagging import Tagging
+
+ENGINES = {"a": {"use": "unruly"}, "rules": {"use": "rules"}, "b": {"use": "copy", "in": ["a"], "only": ["X"]}}
+
+
+def test_two_workers_load_a_model_once_each_and_give_the_same_bytes(experiment, cli, tmp_path):
+    experiment.corpus(["plain"] * 2100)
+    config = experiment.config(**ENGINES)
+    assert cli("run", config, "--jobs", 2, "--no-cache", "--out", "two").status == 0
+    loads = experiment.logged("load")
+    assert len(loads) == len(set(loads)) == 2
+    experiment.wait_until_all_ended()
+    assert cli("run", config, "--jobs", 0, "--out", "none").status == 0
+    for name in ("scores.json", "scores.tsv", "documents.tsv"):
+        assert (tmp_path / "two" / name).read_bytes() == (tmp_path / "none" / name).read_bytes()
+
+
+def test_few_batches_are_read_ahead(experiment):
+    batches = ([Document(str(number), "TP53 plain")] for number in range(100))
+    with Tagging(load_pipeline(experiment.config(a={"use": "unruly"}), make_registry()), jobs=2) as tagging:
+        assert next(tagging.annotate(batches, Notes())).id == "0"
+        assert len(list(batches)) >= 95
+
+
+def test_a_worker_killed_from_outside_is_replaced(experiment, tmp_path):
+    experiment.corpus(["plain", "wait", "plain"])
+    experiment.config(a={"use": "unruly"})
+    run = experiment.start()
+    try:
+        experiment.wait_until(lambda: experiment.logged("waiting"))
+        os.kill(int(experiment.logged("load")[0]), signal.SIGKILL)
+    finally:
+        (tmp_path / "go").touch()
+        stdout, stderr = run.communicate()
+    assert json.loads(stdout)["scores"][0]["tp"] == 3
+    assert "did not happen again" in stderr
+
+
+def test_what_an_engine_prints_stays_off_stdout(experiment):
+    experiment.corpus(["chatter"])
+    experiment.plugin.write_text(experiment.plugin.read_text() + "print('imported')\n")
+    experiment.config(a={"use": "unruly"})
+    stdout, stderr = experiment.start().communicate()
+    assert json.loads(stdout)["scores"][0]["tp"] == 1
+    assert "hello from Python" in stderr
+    assert "hello from C" in stderr
+
+
+def test_an_engine_that_cannot_be_pickled_is_made_anew_in_the_worker(experiment):
+    results = spanbench.run(experiment.config(a={"use": "eager", "with": {"label": "X"}}))
+    assert results.get(label="X").fp == 6
+
+
+def test_a_module_in_the_working_folder_does_not_shadow_pythons_own(experiment, write):
+    write("tokenize.py", "raise SystemExit('a script of the user')")
+    assert spanbench.run(experiment.config(a={"use": "unruly"})).get().tp == 6
+
+
+def test_jobs_and_a_scheduler_exclude_each_other(cli):
+    outcome = cli("run", "demo", "--jobs", 2, "--scheduler", "tcp://127.0.0.1:8786")
+    assert outcome.status == 2
+    assert "exclude each other" in outcome.stderr
+
+
+@pytest.fixture
+def dask(require, tmp_path):
+    """dask(*arguments) starts a part of a cluster. Left without an address, Dask would probe the network for one."""
+    require(find_spec("distributed"), "needs the extra dask")
+    started = []
+
+    def start(part, *arguments, **environment):
+        loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+        command = [sys.executable, "-m", "dask", part, *loopback, "--scheduler-file", "cluster.json", *arguments]
+        environment = os.environ | {"DASK_TEMPORARY_DIRECTORY": str(tmp_path)} | environment
+        started.append(psutil.Popen(command, env=environment, stderr=subprocess.DEVNULL))
+
+    yield start
+    for process in started:
+        for each in [process, *process.children(recursive=True)]:
+            each.kill()
+        process.wait()
+
+
+def start_scheduler(dask, experiment):
+    dask("scheduler", "--port", "0")
+    file = experiment.folder / "cluster.json"
+    experiment.wait_until(lambda: file.exists() and file.read_text().strip().endswith("}"))
+    return json.loads(file.read_text())["address"]
+
+
+@pytest.mark.slow
+def test_a_cluster_gives_the_same_bytes_though_a_worker_is_killed(dask, experiment, cli, tmp_path):
+    address = start_scheduler(dask, experiment)
+    dask("worker", "--nworkers", "2", "--nthreads", "1")
+    experiment.corpus(["plain"] * 1200 + ["wait"] + ["plain"] * 1200)
+    config = experiment.config(**ENGINES, crf={"use": "crf"})
+    run = experiment.start("--scheduler", address, "--no-cache")
+    try:
+        experiment.wait_until(lambda: experiment.logged("waiting") or run.poll() is not None)
+        os.kill(int(experiment.logged("waiting")[0]), signal.SIGKILL)
+        experiment.wait_until(lambda: len(set(experiment.logged("waiting"))) == 2)
+    finally:
+        (tmp_path / "go").touch()
+        stdout, stderr = run.communicate()
+        print(stderr)
+    assert run.returncode == 0
+    experiment.wait_until_all_ended()
+    assert (
+        stdout == cli("run", config, "--json", "--no-cache").stdout == cli("run", config, "--json", "--jobs", 2).stdout
+    )
+
+    experiment.corpus(["plain", "segfault"])
+    outcome = cli("run", config, "--scheduler", address)
+    assert outcome.status == 3
+    assert "engine 'a', on document 'd1', failed" in outcome.stderr
+    assert "last words" in outcome.stderr
+
+
+@pytest.mark.slow
+def test_a_cluster_with_other_code_is_refused(dask, experiment, cli, write, tmp_path, monkeypatch):
+    write("here/acme_rules.py", "LIMIT = 1")
+    write("there/acme_rules.py", "LIMIT = 2")
+    experiment.plugin.write_text(experiment.plugin.read_text() + "def rules():\n    import acme_rules\n")
+    monkeypatch.syspath_prepend(tmp_path / "here")
+    address = start_scheduler(dask, experiment)
+    dask("worker", "--nthreads", "1", PYTHONPATH=str(tmp_path / "there"))
+    outcome = cli("run", experiment.config(a={"use": "unruly"}), "--scheduler", address)
+    assert outcome.status == 2
+    assert "a worker has other files, code or libraries for engine 'a'" in outcome.stderr
+
+
+@pytest.mark.slow
+def test_a_scheduler_that_does_not_answer_is_a_clear_error(cli, require):
+    require(find_spec("distributed"), "needs the extra dask")
+    with socket.socket() as taken:
+        taken.bind(("127.0.0.1", 0))
+        outcome = cli("run", "demo", "--scheduler", f"tcp://127.0.0.1:{taken.getsockname()[1]}")
+    assert outcome.status == 2
+    assert "no Dask scheduler answers" in outcome.stderr
