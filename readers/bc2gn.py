@@ -1,6 +1,7 @@
 """BioCreative II gene normalization: a genelist, which gives the genes of each abstract and no offsets."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
@@ -30,9 +31,7 @@ class Bc2gn(FileReader):
 
     @classmethod
     def recognizes(cls, probe: Probe) -> bool:
-        if len(probe.files) == 1:
-            return _fits(probe.head(probe.files[0]))
-        return ".genelist" in probe.suffixes
+        return ".genelist" in probe.suffixes or (len(probe.files) == 1 and _fits(probe.head(probe.files[0])))
 
     def read(self, notes: Notes) -> Iterator[Record]:
         genelist, beside = self._files()
@@ -79,9 +78,10 @@ class Bc2gn(FileReader):
                     records[id] = Record(id=id, text=None, path=file.path, line=number, ids_only=True, sparse=True)
                 genes = [_plain(gene) for gene in split_identifiers(cells[1]) if is_identifier(gene)]
                 records[id].ids += genes
+                notes.count("lines with several identifiers, split", excerpt(cells[1]), times=len(genes) > 1)
                 if not genes:
                     notes.count("lines whose identifier means none, such as -1; not scored", f"line {number}")
-            elif records or _PMID.fullmatch(cells[0]):
+            elif records or _PMID.fullmatch(cells[0]) or _has_gene_column(line):
                 raise _unreadable(file, number, line)
             elif "pmid" in map(str.lower, cells[1:]) and len(cells[0]) < 20 and re.search("[\t,;]", line):
                 raise CorpusError("the PMID is not the first column", path=file.path, line=number, hint=_LINE_HINT)
@@ -101,6 +101,12 @@ def _cells(line: str) -> list[str]:
     return [cell.strip().strip('"').strip() for cell in re.split(separator, line.strip())]
 
 
+def _has_gene_column(line: str) -> bool:
+    """Tells a first row with a damaged PMID from a title, such as "Run 3"."""
+    cells = re.split("[\t,;]", line)
+    return len(cells) > 1 and _GENE.fullmatch(cells[1].strip(' "')) is not None
+
+
 def _is_row(cells: list[str]) -> bool:
     if len(cells) < 2 or not _NAME.fullmatch(cells[0]) or not cells[1]:
         return False
@@ -108,6 +114,7 @@ def _is_row(cells: list[str]) -> bool:
 
 
 def _plain(name: str) -> str:
+    name = unicodedata.normalize("NFKC", name)
     return (name.partition(".")[0].lstrip("0") or "0") if _WHOLE_NUMBER.fullmatch(name) else name
 
 

@@ -20,6 +20,7 @@ def genes(path, **options):
         'PMID,gene,text\n101,7157,"p53, human"\n,,\n"101","672",x\n102,672,y\n',
         "Run 3\n\npmid;gene\n101;7157\n101;672\n102;672\n",
         "101\t7157.0\t0.9\n0101\t672\t0.5\n102\t00672\t0.1\n",
+        "\uff11\uff10\uff11\t7157\n101\t\uff16\uff17\uff12\n102\t672\n",
         "101\t7157,672\n102\t672\n",
     ],
 )
@@ -57,12 +58,21 @@ def test_a_listed_document_needs_its_text(write):
         ("101\tp53\t7157\n", ":1: cannot read the line"),
         (GOLD + "103\t1.2E+08\n", ":4: cannot read the line"),
         ("gene\tpmid\n7157\t101\n", ":1: the PMID is not the first column"),
+        ("NaN\t7157\n" + GOLD, ":1: cannot read the line"),
         ("some prose\n", ":1: cannot read the line"),
     ],
 )
 def test_a_line_that_would_be_misread_is_refused(write, content, message):
     with pytest.raises(CorpusError, match=message):
         genes(write("genes.tsv", content), format="bc2gn")
+
+
+def test_a_number_with_a_thousands_separator_does_not_pass_in_silence(write):
+    assert spanbench.read(write("g.genelist", "101\t7,157\n")).notes == [
+        "g: lines with several identifiers, split: 1 ('7,157')"
+    ]
+    with pytest.raises(CorpusError, match=":1: cannot read the line"):
+        genes(write("g.genelist", "10,022,127\t7157\n"))
 
 
 def test_minus_one_is_no_gene(write):

@@ -20,7 +20,6 @@ CORPORA = [
     ("aimed-ppi/AIMed-train.xml", "ppi-xml", 180, 3407, {"protein": 3407}, ["interactions, skipped: 800"]),
     ("aimed-ppi/AIMed-test.xml", "ppi-xml", 44, 795, {"protein": 795}, ["interactions, skipped: 191"]),
     ("aimed-ppi/native-excerpt", "texas", 1, 3, {"protein": 3}, ["white space just inside their tags"]),
-    ("bc2gm/train", "bc2gm", 15000, 18265, {}, [f"{SLIPS}: 1 (line 1790"]),
     ("bc2gm/test", "bc2gm", 5000, 6331, {}, []),
     ("bc2gm/test/ALTGENE.eval", "bc2gm", 5000, 5068, {}, []),
     ("biored-test/Test.PubTator", "pubtator", 100, 3535, {"GeneOrGeneProduct": 1180}, ["relations, skipped: 1163"]),
@@ -101,7 +100,11 @@ def test_genia_without_coordinations(data):
 
 @pytest.mark.parametrize(
     ("name", "size", "mentions"),
-    [pytest.param("train", 12500, 15197, marks=pytest.mark.slow), ("devel", 2500, 3061), ("test", 5000, 6325)],
+    [
+        pytest.param("train", 12500, 15197, marks=pytest.mark.slow),
+        ("devel", 2500, 3061),
+        pytest.param("test", 5000, 6325, marks=pytest.mark.slow),
+    ],
 )
 def test_bc2gm_as_conll(data, name, size, mentions):
     documents, notes = load(data / f"bc2gm-conll/{name}.tsv", "conll")
@@ -109,10 +112,11 @@ def test_bc2gm_as_conll(data, name, size, mentions):
 
 
 @pytest.mark.slow
-def test_bc2gm_training_alternatives(data):
-    documents, notes = load(data / "bc2gm/train/ALTGENE.eval", "bc2gm")
-    assert labels(documents).total() == 14499
-    assert f"{SLIPS}: 3 " in notes[0]
+@pytest.mark.parametrize(("path", "mentions", "slips"), [("train", 18265, 1), ("train/ALTGENE.eval", 14499, 3)])
+def test_bc2gm_training_set(data, path, mentions, slips):
+    documents, notes = load(data / "bc2gm" / path, "bc2gm")
+    assert (len(documents), labels(documents).total()) == (15000, mentions)
+    assert f"{SLIPS}: {slips} " in notes[0]
 
 
 def test_aimed_as_one_folder(data):
