@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +20,9 @@ from spanbench.readers.corpus_files import fitting_suffixes
 _MENTION = re.compile(r"\s*([^|\s]+)\s*\|\s*(\d{1,12})\s+(\d{1,12})\s*(?:\|(.*))?")
 # The same line from a spreadsheet, or typed with another separator, which may also stand between the offsets.
 _RESAVED = re.compile(r'[\s,;|]*"?([^\s|,;"]+)"? *([\t,;|]) *"?(\d{1,12})(?:"? *\2 *"?| +)(\d{1,12})"? *(?:\2(.*))?')
+# With a label after the text, such a line is PubTator's.
+_OFFSETS_APART = re.compile(r'[^\t,;]+(?:[\t,;][ "]*\d+[ "]*){2}[\t,;]')
+_LONGEST_TEXT = 500
 _SENTENCE = re.compile(r"\s*(\S+)\s?(.*)")
 
 
@@ -80,7 +84,8 @@ class Bc2gm(FileReader):
                     if records or re.search(r"[|\t]\s*-?\d|\d[\s,;]+\d+[\s,;]", line):
                         raise _unreadable(file, number, line)
                 continue
-            id, begin, end, text = row
+            id, begin, end, text, has_more = row
+            notes.count("mentions with columns after their text, which are not read", times=has_more)
             if id not in records:
                 records[id] = Record(id=id, text=None, path=file.path, line=number, units=[Unit.NON_SPACE], sparse=True)
             records[id].add(Mention(begin, end, self.label), text=text, line=number)
@@ -116,6 +121,8 @@ class _Row(NamedTuple):
     # Excluded, unlike the file's.
     end: int
     text: str | None
+    # More columns follow the text, such as a confidence.
+    has_more: bool = False
 
     def is_measured(self) -> bool:
         return len("".join((self.text or "").split())) == self.end - self.begin
@@ -131,8 +138,14 @@ def _row(line: str) -> _Row | None:
     else:
         return None
     row = _Row(id, int(begin), int(last) + 1, text.strip() or None)
-    # Quotes and separators at the end are a spreadsheet's, unless the offsets count them.
-    return row if row.is_measured() else row._replace(text=unquoted(text.strip().rstrip(f"{separator} ")) or None)
+    if row.is_measured():
+        return row
+    # Quotes and separators are a spreadsheet's, unless the offsets count them.
+    text = text.strip().rstrip(f"{separator} ")
+    row = row._replace(text=unquoted(text) or None)
+    cuts = [at for at, character in enumerate(text[:_LONGEST_TEXT]) if character == separator]
+    shorter = (row._replace(text=unquoted(text[:at].strip()), has_more=True) for at in cuts)
+    return next(filter(_Row.is_measured, chain([row], shorter)), row)
 
 
 def _fits(head: str) -> bool:
@@ -140,7 +153,7 @@ def _fits(head: str) -> bool:
     if any(_MENTION.fullmatch(unquoted(line.strip())) for line in lines[:5]):
         return True
     # Other tables also have an id and two numbers. Only BioCreative's numbers measure the text in this way.
-    rows = [row for line in lines if (row := _row(line))]
+    rows = [row for line in lines if (row := _row(line)) and not (row.has_more and _OFFSETS_APART.match(line))]
     return 2 * sum(row.is_measured() and "\t" not in (row.text or "") for row in rows) > max(len(rows), len(lines) - 3)
 
 

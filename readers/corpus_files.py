@@ -43,4 +43,6 @@ def corpus_files(path: Path, encoding: str, fits: Callable[[str], bool], notes: 
             chosen.append(file)
         elif not is_documentation(file):
             notes.count("files of another kind, skipped", file.name)
+        elif file.suffix in suffixes and fits(probe.head(file)):
+            notes.count("files in this format that are named like documentation, skipped", file.name)
     return chosen

@@ -129,7 +129,10 @@ def json_format(head: str) -> str | None:
         return "cas-json"
     if keys & {"documents.passages", "passages.offset", "pubtator3"} or keys >= {"source", "key", "documents"}:
         return "bioc"
-    if keys & {"annotations.result", "completions.result", "predictions.result", "annotation_id", "label.labels"}:
+    if keys & {"annotations.result", "completions.result", "predictions.result", "label.labels"}:
+        return "label-studio"
+    # In JSON-MIN a span has `labels`, under a key that the project chose.
+    if "annotation_id" in keys and any(key.endswith(".labels") or key == "lead_time" for key in keys):
         return "label-studio"
     if any(key.startswith("data.") for key in keys) and keys & {"annotations", "completions", "predictions"}:
         return "label-studio"

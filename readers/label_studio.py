@@ -64,7 +64,7 @@ class LabelStudio(FileReader):
         if self.annotator is not None and self.annotator not in authors:
             hint = suggest(self.annotator, authors)
             raise CorpusError(f"has no {source} by '{self.annotator}'", path=self.path, hint=hint)
-        chosen_authors = set()
+        chosen_authors: set[str] = set()
         for task, record in tasks:
             try:
                 answer = self._answer(task, source, notes)

@@ -275,6 +275,6 @@ def _unread_types(cas: "Cas", chosen: str | None) -> Iterator[str]:
 
 
 def _values(annotation: Any, feature: str | None) -> list[str]:
-    value = getattr(annotation, feature) if feature else None
+    value: Any = getattr(annotation, feature) if feature else None
     values = (value.elements or []) if hasattr(value, "elements") else [value]
     return [str(item).strip() for item in values if item is not None and str(item).strip()]

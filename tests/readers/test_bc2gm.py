@@ -31,6 +31,8 @@ SAVED = {
     "rows in one cell": 'S1|0 3|Qel2\n"S1|9 15|Zörp 1,2"\nS3|0 2|A|b\n',
     "padded": " S1 | 0  3 | Qel2 \nS1|9 15|Zörp 1,2\t\nS3|0 2|A|b\n",
     "title and comment": "Run 2\nS1|0 3|Qel2\n# second pass\nS1|9 15|Zörp 1,2\nS3|0 2|A|b\n",
+    "confidences": "S1|0 3|Qel2|0.9\nS1|9 15|Zörp 1,2|0.8\nS3|0 2|A|b|0.7\n",
+    "tabs and confidences": "S1\t0 3\tQel2\t0.9\nS1\t9 15\tZörp 1,2\t0.8\nS3\t0 2\tA|b\t0.7\n",
     "no text": "S1|0 3\nS1|9 15|\nS3|0 2\n",
 }
 

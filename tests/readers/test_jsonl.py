@@ -43,6 +43,15 @@ def test_character_offsets_win_over_token_offsets(write, load):
     assert load(write("c.jsonl", [{"text": TEXT, "ents": [span]}])).covered == FOUND[:1]
 
 
+def test_an_annotation_id_does_not_make_it_label_studio(write, load):
+    assert load(write("c.json", [DOCUMENT | {"annotation_id": 1, "annotator": "a"}])).covered == FOUND
+
+
+def test_a_document_named_like_documentation_is_not_lost_in_silence(write, load):
+    write("corpus/a.json", [DOCUMENT])
+    assert "notice.json" in load(write("corpus/notice.json", [DOCUMENT]).parent).notes
+
+
 def test_tagged_tokens(write, load):
     corpus = load(write("c.jsonl", [{"tokens": ["Ada", "King", "left"], "ner_tags": ["B-PER", "I-PER", "O"]}]))
     assert corpus.covered == [("Ada King", "PER")]
