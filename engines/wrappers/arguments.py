@@ -27,6 +27,12 @@ def found(written: str, beside: Path) -> Path | None:
         return None
 
 
+def named_file(value: object, beside: Path) -> Path | None:
+    """The file that an option's value names, if it is spelled as a path and there is one."""
+    path = found(value, beside) if isinstance(value, str) and _PATH_LIKE.search(value) else None
+    return path if path and not _holds_other_things(path, beside) else None
+
+
 def resolved_argument(argument: str, folder: Path) -> str:
     """The argument as it has to be spelled for a program that works in `folder`.
 
@@ -39,7 +45,7 @@ def resolved_argument(argument: str, folder: Path) -> str:
         if not _PATH_LIKE.search(part) or os.path.exists(folder / stem):
             return None
         path = found(stem, beside)
-        return path and str(path if stem == part else path / "*")
+        return str(path if stem == part else path / "*") if path else None
 
     option, value = _split_option(argument)
     return option + (resolved(value) or os.pathsep.join(resolved(part) or part for part in value.split(os.pathsep)))

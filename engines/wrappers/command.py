@@ -47,7 +47,7 @@ class Command(Engine):
     files: tuple[Path, ...] = ()
     input: Literal["documents", "sentences", "pubtator", "jsonl", "xmi"] = "documents"
     tokenize: bool = False
-    line: str = "{text}"
+    line: str | None = None
     blank_lines: bool = False
     typesystem: Path | None = None
     output: Literal["standoff", "lingpipe", "conll", "inline", "token-tag", "pubtator", "jsonl", "xmi"]
@@ -121,11 +121,11 @@ class Command(Engine):
             yield key, getattr(self, key) <= 0, f"`{key}` must be above 0"
         for key, given in (
             ("tokenize", self.tokenize),
-            ("line", self.line != "{text}"),
+            ("line", self.line),
             ("blank_lines", self.blank_lines),
         ):
             yield key, given and not by_lines, f"`{key}` needs `input: documents` or `input: sentences`"
-        yield "line", self.line.count("{text}") != 1, "`line` must hold {text} once"
+        yield "line", self.line is not None and self.line.count("{text}") != 1, "`line` must hold {text} once"
         for key in ("columns", "pattern"):
             yield key, getattr(self, key) and self.output != "standoff", f"`{key}` needs `output: standoff`"
         yield "pattern", self.pattern and self.columns, "give `columns` or `pattern`, not both"
@@ -201,7 +201,8 @@ class Command(Engine):
             program_input.write_xmi(pieces, places["input_folder"], self.typesystem, self.options.get("type"))
             return
         if self.input in _LINE_INPUTS:
-            lines = program_input.as_lines(pieces, self.line, blank_lines=self.blank_lines)
+            template = self.line or ("{id}\t{text}" if self._names_ids else "{text}")
+            lines = program_input.as_lines(pieces, template, blank_lines=self.blank_lines)
         else:
             lines = (program_input.as_jsonl if self.input == "jsonl" else program_input.as_pubtator)(pieces)
         places["input"].write_bytes("".join(lines).encode(self.encoding))

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from spanbench.engines.wrappers.answers import accept_answers
-from spanbench.engines.wrappers.arguments import config_folder, found
+from spanbench.engines.wrappers.arguments import config_folder, found, named_file
 from spanbench.engines.wrappers.extras import installed_source
 from spanbench.engines.wrappers.pieces import DocumentNotes, whole
 from spanbench.framework.components import Engine
@@ -38,7 +38,7 @@ _SHAPES_HINT = "Return a list of (begin, end, label), of Mention, or of dicts or
 class Function(Engine):
     """A Python callable that takes a text and returns its mentions: `function` is "module:name" or "file.py:name".
 
-    `options` are passed to it as keywords. `files` are the models and other files that its answers depend on.
+    `options` are passed to it as keywords. `files` are further files that its answers depend on.
     """
 
     function: Written
@@ -52,6 +52,9 @@ class Function(Engine):
             raise ConfigError(f"'{self.function}' names no function", key="function", hint=hint)
         beside = config_folder(self.function)
         file = find_input(source, beside) if source.endswith(".py") else found(f"{source}.py", beside)
+        named = {key: path for key, value in self.options.items() if (path := named_file(value, beside))}
+        object.__setattr__(self, "options", self.options | {key: str(path) for key, path in named.items()})
+        object.__setattr__(self, "files", tuple(dict.fromkeys([*self.files, *named.values()])))
         object.__setattr__(self, "_file", file)
         object.__setattr__(self, "function", f"{portable(file) if file else source}:{name}")
 

@@ -120,7 +120,8 @@ def _started(
             stack.callback(_kill_own_group, process)
             yield process
         finally:
-            os.killpg(guard.pid, signal.SIGKILL)
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(guard.pid, signal.SIGKILL)
 
 
 def _kill_own_group(process: subprocess.Popen[bytes]) -> None:

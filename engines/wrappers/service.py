@@ -158,8 +158,8 @@ class Service(Engine):
             if values["score"] is not None and not math.isfinite(values["score"]):
                 document.note("scores that are not numbers, left out", f"document {document.id}")
                 values["score"] = None
-            ids = values["ids"] if isinstance(values["ids"], list) else [values["ids"]]
-            ids = tuple(filter(is_identifier, map(str, ids)))
+            listed = values["ids"] if isinstance(values["ids"], list) else [values["ids"]]
+            ids = tuple(filter(is_identifier, map(str, listed)))
             mention = Mention(values["begin"], values["end"], values["label"] or UNLABELED, ids, values["score"])
             record.add(mention, text=self._quoted(values["text"], document))
         return record

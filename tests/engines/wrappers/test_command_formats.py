@@ -114,6 +114,11 @@ def test_output_that_lacks_a_document_is_an_error(program, tag, form, kept):
         tag(program(PRELUDE + forgetful + source, **parameters), "It has p53.", "And p21 too.")
 
 
+def test_standoff_is_sent_ids_unless_told_otherwise(program, tag):
+    source = 'for line in sys.stdin: id, text = line.split("\\t"); print(id, 0, len(text) - 1, "gene")'
+    assert tag(program(source, output="standoff"), "p53", "Rb") == [[(0, "p53", "gene")], [(0, "Rb", "gene")]]
+
+
 def test_standoff_from_a_program_that_ignored_its_input_is_an_error(program, tag):
     with pytest.raises(EngineError, match="without reading all of its input"):
         tag(program("", **STANDOFF), "p53")

@@ -24,6 +24,7 @@ def annotator(require, tmp_path_factory):
     return lambda type: ["java", f"-Dtype={type}", "-cp", f"{UIMA}{os.pathsep}{classes}", "Symbols", *FOLDERS]
 
 
+@pytest.mark.slow
 def test_a_uima_annotator_with_its_own_type(annotator, engine, tag):
     own = {"typesystem": SOURCES / "types.xml", "options": {"type": "Symbol"}}
     made = engine("command", run=annotator("org.example.Symbol"), input="xmi", output="xmi", **own)

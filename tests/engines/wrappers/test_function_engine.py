@@ -61,6 +61,8 @@ def test_no_answer_is_not_an_empty_one(engine, tag):
 def test_the_source_is_an_input(engine, tag, write, source, monkeypatch, tmp_path):
     model = write("model.bin", "")
     assert engine("python", function="mine:matches", files=["model.bin"]).input_paths() == [source, model]
+    made = engine("python", function="mine.py:answer", options={"shape": "model.bin", "separator": "/"})
+    assert (made.input_paths(), made.options) == ([source, model], {"shape": str(model), "separator": "/"})
     write("site/acme_tagger/__init__.py", "")
     write("site/acme_tagger/genes.py", SOURCE)
     monkeypatch.syspath_prepend(tmp_path / "site")

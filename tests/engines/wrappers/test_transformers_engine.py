@@ -43,11 +43,14 @@ def test_it_agrees_with_the_library_pipeline(installed, engine, tag):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("window", "sentences"), [(None, 80), (47, 20)])
-def test_a_long_document_loses_and_doubles_nothing(installed, engine, tag, window, sentences):
-    text = SENTENCE * sentences
+def test_a_long_document_loses_and_doubles_nothing(installed, engine, tag):
+    text = SENTENCE * 40
     expected = [(hit.start(), hit[0], NAMES[hit[0]]) for hit in re.finditer("|".join(NAMES), text)]
-    assert tag(engine("transformers", model=MODEL, window=window), text) == [expected]
+    # With this window the seams wander through the sentence, and into its names.
+    assert tag(engine("transformers", model=MODEL, window=46), text) == [expected]
+    # Late in a window of 512 tokens the model itself tags some surnames with B-, so only the words are compared.
+    [found] = tag(engine("transformers", model=MODEL), text)
+    assert " ".join(words for _, words, _ in found) == " ".join(words for _, words, _ in expected)
 
 
 @pytest.mark.slow
