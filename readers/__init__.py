@@ -15,6 +15,7 @@ _READERS = {
     "inline": "spanbench.readers.inline:Inline",
     "jsonl": "spanbench.readers.jsonl:Jsonl",
     "label-studio": "spanbench.readers.label_studio:LabelStudio",
+    "meddoprof": "spanbench.readers.meddoprof.reader:Meddoprof",
     "ppi-xml": "spanbench.readers.ppi_xml:PpiXml",
     "pubtator": "spanbench.readers.pubtator:PubTator",
     "spacy": "spanbench.readers.jsonl:Spacy",
