@@ -12,6 +12,7 @@ _CONSUMERS = {
     "conll": "spanbench.consumers.writers.conll:ConllWriter",
     "errors": "spanbench.consumers.analysis.errors:Errors",
     "jsonl": "spanbench.consumers.writers.jsonl:JsonlWriter",
+    "meddoprof": "spanbench.consumers.meddoprof:MeddoprofScorer",
     "pubtator": "spanbench.consumers.writers.pubtator:PubTatorWriter",
     "spans": "spanbench.consumers.scoring.spans:Spans",
     "sweep": "spanbench.consumers.sweeps.consumer:Sweeper",
