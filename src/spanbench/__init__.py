@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from spanbench.api.data import list_data as list_data
     from spanbench.api.gates import check_gates as check_gates
     from spanbench.api.inspecting import inspect as inspect
+    from spanbench.api.meddoprof import meddoprof as meddoprof
     from spanbench.api.memory import score_spans as score_spans
     from spanbench.api.memory import score_tags as score_tags
     from spanbench.api.reading import read as read
@@ -45,6 +46,7 @@ if TYPE_CHECKING:
     from spanbench.framework.steps import Step as Step
 
 _NAMES_BY_MODULE = {
+    "api.meddoprof": ["meddoprof"],
     "api.sweeping": ["sweep"],
     "api.inspecting": ["inspect"],
     "api.converting": ["convert"],
