@@ -10,7 +10,21 @@ import click
 from spanbench.framework.errors import SpanbenchError
 
 # Each command is the attribute `command` of the module of its name.
-COMMANDS = ("demo", "score", "run", "plan", "list", "train", "data", "cache", "compare", "inspect", "convert", "sweep")
+COMMANDS = (
+    "demo",
+    "score",
+    "run",
+    "plan",
+    "list",
+    "train",
+    "data",
+    "cache",
+    "compare",
+    "inspect",
+    "convert",
+    "sweep",
+    "meddoprof",
+)
 
 
 class _Commands(click.Group):
