@@ -92,6 +92,7 @@ def _annotations(content: dict[str, Any], types: Any, notes: Notes) -> Iterator[
     indexed = {id for view in content["%VIEWS"].values() for id in view["%MEMBERS"]}
     tables: dict[int, dict[int, int]] = {}
     for id, item in structures.items():
+        _check_values(item, types)
         if "@sofa" not in item or not types.is_instance_of(item["%TYPE"], "uima.tcas.Annotation"):
             continue
         if id not in indexed:
@@ -107,6 +108,22 @@ def _annotations(content: dict[str, Any], types: Any, notes: Notes) -> Iterator[
                     raise CorpusError(f"the offset {item[edge]} is no {encoding} position of the text")
                 item[edge] = tables[sofa][item[edge]]
         yield item
+
+
+def _check_values(item: dict[str, Any], types: Any) -> None:
+    """cassis takes any value for any feature."""
+    if item["%TYPE"] in ("uima.cas.StringArray", "uima.cas.String[]"):
+        values = item.get("%ELEMENTS") or []
+        if not isinstance(values, list) or not all(isinstance(value, str) for value in values):
+            raise CorpusError(f"the array {excerpt(str(values))} must hold strings", hint="Export it again.")
+    elif not item["%TYPE"].endswith("[]"):
+        for feature in types.get_type(item["%TYPE"]).all_features:
+            name = feature.name.removesuffix("_")
+            value, is_string = item.get(name), feature.rangeType.name == "uima.cas.String"
+            fits = isinstance(value, str) if is_string else types.is_primitive(feature.rangeType)
+            if value is not None and not fits:
+                problem = f"the feature '{name}' is {excerpt(str(value))}, not a {feature.rangeType.name}"
+                raise CorpusError(problem, hint="Export it again.")
 
 
 def _to_utf16(text: str, encoding: str) -> dict[int, int]:

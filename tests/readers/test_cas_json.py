@@ -61,12 +61,13 @@ def test_a_damaged_file_among_good_ones_is_not_skipped(write, refusal):
         (cas(entity(0, 1)), "cuts a character"),
         (cas(entity(3, 99)), "outside the text"),
         (cas(entity("3", 6)), "not a whole number"),
+        (cas(entity(value=["PER"])), "not a uima.cas.String"),
         (cas(entity(colour="red")), "not a usable CAS"),
         (cas(entity(**{"%ID": 1})), "same %ID"),
         (cas(entity())[:-9], "not valid JSON"),
         ('{"_context": {}, "_views": {}}', "legacy JSON"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_refusals_name_the_file(write, refusal, content, words):
     message = refusal(write("d1.json", content))
