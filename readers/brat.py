@@ -75,11 +75,13 @@ class Brat(FileReader):
         return record
 
 
-def read_annotations(record: Record, file: File, encoding: str, notes: Notes) -> None:
-    """Add the mentions of an .ann file to `record`, with the identifiers of its N lines."""
+def read_annotations(
+    record: Record, file: File, encoding: str, notes: Notes, *, lines: Iterator[tuple[int, str]] | None = None
+) -> None:
+    """Add the mentions of an .ann file, or of some of its `lines`, to `record`, with the identifiers of N lines."""
     index_of: dict[str, int] = {}
     references = []
-    for number, padded in file.lines(encoding):
+    for number, padded in lines or file.lines(encoding):
         line = _plain(padded)
         if not line:
             continue

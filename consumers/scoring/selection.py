@@ -19,7 +19,9 @@ class Selection:
     labels: LabelRules
     level: Level = "mention"
     ignore_id_prefix: bool = False
+    # For the shared tasks whose official scorers count these.
     keep_duplicates: bool = False
+    keep_empty: bool = False
 
     def groups(self, layer: Layer, document: str, notes: Notes) -> dict[Group, list[Mention]]:
         """The mentions to score, reduced to span and label so that no choice among duplicates can matter."""
@@ -28,7 +30,7 @@ class Selection:
         by_concept = self.level == "concept"
         for mention in self.labels.apply(layer.mentions, notes):
             begin, end, label, ids, score, fragments, reason = mention
-            if begin == end:
+            if begin == end and not self.keep_empty:
                 notes.count("empty spans, not scored", f"document {document}, at {begin}")
                 continue
             if ids or reason or score is not None:

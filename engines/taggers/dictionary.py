@@ -1,24 +1,32 @@
 """The dictionary tagger: looks up the names of a lexicon."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import get_args
 
 from spanbench.engines.lexicon import LexiconFormat, collection_paused, read_lexicon, read_word_list
+from spanbench.engines.taggers.corpus_names import corpus_names
 from spanbench.engines.taggers.gene_words import STOP_WORDS
 from spanbench.engines.taggers.name_finder import Case, Matches, Name, NameFinder, fold_case, plain_spelling
-from spanbench.framework.components import Engine
+from spanbench.framework.components import Engine, Reader
 from spanbench.framework.errors import ConfigError, suggest
+from spanbench.framework.formats import reader_for
 from spanbench.framework.model import Document, Mention
+from spanbench.framework.registry import Registry
 
 
 @dataclass(frozen=True, kw_only=True)
 class Dictionary(Engine):
-    """Tag the names of a lexicon: NCBI gene_info, a BioCreative list or a plain list."""
+    """Tag the names of a lexicon: NCBI gene_info, a BioCreative list or a plain list.
 
-    lexicon: Path
+    With `corpus` instead of `lexicon`, the names and their labels are the mentions of that training corpus.
+    """
+
+    lexicon: Path | None = None
+    corpus: Path | None = None
+    corpus_format: str | None = None
     format: LexiconFormat | None = None
     encoding: str = "utf-8"
     taxon: int | None = None
@@ -31,10 +39,15 @@ class Dictionary(Engine):
     min_length: int = 3
     stop_list: Path | None = None
     builtin_stop_list: bool = True
+    registry: Registry = field(default_factory=lambda: Registry([]), repr=False, compare=False)
 
     def check(self, inputs: Sequence[str]) -> None:
         if inputs:
             raise ConfigError("the dictionary tagger reads no layers", key="in", hint="Remove `in`.")
+        if (self.lexicon is None) == (self.corpus is None):
+            raise ConfigError(
+                "it needs the parameter 'lexicon', or else 'corpus'", hint="Give one of them under `with`."
+            )
         if self.min_length < 1:
             raise ConfigError(f"min_length is {self.min_length}", key="min_length", hint="Use 1 or more.")
         for key, value, valid in ("case", self.case, Case), ("matches", self.matches, Matches):
@@ -58,25 +71,36 @@ class Dictionary(Engine):
                 is_stop_word=self._is_stop_word,
             )
 
+    def input_paths(self) -> list[Path]:
+        # A corpus's reader may also open files beside the one that is named.
+        return [*super().input_paths(), *(self._reader(self.corpus).input_paths() if self.corpus else ())]
+
+    def _reader(self, corpus: Path) -> Reader:
+        return reader_for(corpus, self.registry, format=self.corpus_format, encoding=self.encoding)
+
     def _names(self) -> Iterator[Name]:
         found = False
-        for entry in read_lexicon(
-            self.lexicon,
-            format=self.format,
-            encoding=self.encoding,
-            taxon=self.taxon,
-            gene_types=self.gene_types,
-        ):
-            for name in entry.names(descriptions=self.descriptions):
-                if len(name) >= self.min_length:
-                    found = True
-                    yield Name(name, self.label, entry.id)
+        for name in corpus_names(self._reader(self.corpus)) if self.corpus else self._lexicon_names():
+            if len(name.text) >= self.min_length:
+                found = True
+                yield name
         if not found:
             raise ConfigError(
-                f"no name in {self.lexicon.name} has {self.min_length} or more characters",
+                f"no name in {(self.corpus or self.lexicon or Path()).name} has {self.min_length} or more characters",
                 key="min_length",
-                hint="Lower `min_length`.",
+                hint="Lower `min_length`, or check that the corpus has texts."
+                if self.corpus
+                else "Lower `min_length`.",
             )
+
+    def _lexicon_names(self) -> Iterator[Name]:
+        if self.lexicon is None:
+            return
+        for entry in read_lexicon(
+            self.lexicon, format=self.format, encoding=self.encoding, taxon=self.taxon, gene_types=self.gene_types
+        ):
+            for name in entry.names(descriptions=self.descriptions):
+                yield Name(name, self.label, entry.id)
 
     @cached_property
     def _own_stop_words(self) -> frozenset[str]:

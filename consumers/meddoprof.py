@@ -1,0 +1,77 @@
+"""MEDDOPROF's scoring: strict matching, and the official scorer's printout."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from spanbench.consumers.scoring.evaluation import Rules
+from spanbench.consumers.scoring.spans import Spans
+from spanbench.framework.components import Context
+from spanbench.framework.errors import ConfigError
+from spanbench.framework.model import Document
+from spanbench.framework.registry import Registry
+from spanbench.framework.results import Counts
+
+_DASHES, _UNDERLINE = "-" * 53, "_" * 53
+
+
+@dataclass(kw_only=True)
+class MeddoprofScorer(Spans):
+    """Score as MEDDOPROF does, and write the official scorer's printout for each layer as LAYER.txt."""
+
+    subtask: Literal["ner", "class", "norm"]
+    match: tuple[str, ...] = field(default=("strict",), init=False)
+    level: Literal["mention"] = field(default="mention", init=False)
+
+    def check(self, layers: Sequence[str], registry: Registry) -> None:
+        super().check(layers, registry)
+        if self.ignore_labels:
+            raise ConfigError("MEDDOPROF scores labels", key="ignore_labels", hint="Use the consumer `spans`.")
+
+    def rules(self, first: Document, context: Context) -> Rules:
+        rules = super().rules(first, context)
+        return replace(rules, selection=replace(rules.selection, keep_empty=True))
+
+    def end(self, context: Context) -> None:
+        super().end(context)
+        if self._evaluation is None:
+            return
+        table = self._evaluation.document_counts()
+        # Officially a brat document is named by its file, extension and all.
+        names = [id if self.subtask == "norm" else f"{id}.ann" for id in table.documents]
+        context.folder.mkdir(parents=True, exist_ok=True)
+        for layer in context.layers:
+            text = printout(dict(zip(names, table.of(layer, "strict"), strict=True)))
+            (context.folder / f"{layer}.txt").write_text(text, "utf-8", "surrogateescape", newline="\n")
+
+
+def printout(documents: Mapping[str, Counts]) -> str:
+    """The official scorer's standard output, which scripts parse: every blank line and rounding is its own."""
+    return "".join(f"{line}\n" for line in _lines(documents))
+
+
+def _lines(documents: Mapping[str, Counts]) -> Iterator[str]:
+    measures = {name: _document_measures(counts) for name, counts in sorted(documents.items())}
+    for at, title in enumerate(("Precision", "Recall", "F-score")):
+        yield from ("", _DASHES, f"Clinical case name\t\t\t{title}", _DASHES)
+        for name, values in measures.items():
+            yield from (f"{name}\t\t{round(values[at], 3)}", _DASHES)
+    total = Counts(*map(sum, zip(*documents.values(), strict=True)))
+    f1 = round(_harmonic(total.precision, total.recall), 3) if total.tp else 0
+    yield from ("", _UNDERLINE, "Micro-average metrics", _UNDERLINE, "")
+    yield from (f"Micro-average precision = {round(total.precision, 3)}", "", "")
+    yield from (f"Micro-average recall = {round(total.recall, 3)}", "", "")
+    yield from (f"Micro-average F-score = {f1}", "")
+
+
+def _document_measures(counts: Counts) -> tuple[float, float, float]:
+    gold, predicted = counts.tp + counts.fn, counts.tp + counts.fp
+    precision = counts.precision if gold and predicted else math.nan
+    recall = counts.recall if gold else math.nan
+    return precision, recall, _harmonic(precision, recall) if counts.tp else math.nan
+
+
+def _harmonic(precision: float, recall: float) -> float:
+    # Not Counts.f1: the two formulas differ in the last bit, and that can decide a rounding.
+    return 2 * precision * recall / (precision + recall)

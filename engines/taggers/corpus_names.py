@@ -1,0 +1,25 @@
+"""The names that an annotated corpus holds, for a dictionary made from training data."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from spanbench.engines.taggers.name_finder import Name, fold_case
+from spanbench.framework.components import Reader
+from spanbench.framework.labels import LabelRules
+from spanbench.framework.notes import Notes
+from spanbench.framework.reading import Roster, read_documents
+
+
+def corpus_names(reader: Reader) -> Iterator[Name]:
+    """The text of each continuous mention. Its label and identifier are those that it has most often, in any case."""
+    spellings: dict[str, set[str]] = defaultdict(set)
+    meanings: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+    for document in read_documents(reader, LabelRules(), Notes(), Roster()):
+        for mention in document.gold:
+            text = document.text[mention.begin : mention.end].strip()
+            if text and not mention.fragments:
+                spellings[fold_case(text)].add(text)
+                meanings[fold_case(text)][mention.label, mention.ids[0] if len(mention.ids) == 1 else ""] += 1
+    for folded, counts in sorted(meanings.items()):
+        label, id = max(sorted(counts), key=counts.__getitem__)
+        yield from (Name(text, label, id or None) for text in sorted(spellings[folded]))

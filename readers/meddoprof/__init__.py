@@ -1,0 +1,1 @@
+"""The files of the MEDDOPROF shared task, read by its official rules."""
