@@ -290,3 +290,18 @@ def test_the_shipped_weights_are_those_that_training_gives(data):
     assert (trained["bias"], trained["threshold"]) == pytest.approx(
         (shipped_filter().bias, shipped_filter().threshold), abs=0.002
     )
+
+
+@pytest.mark.slow
+def test_the_shipped_config_reaches_the_best_score_of_2007(data, cli):
+    outcome = cli("run", "bc2gn", "--out", "out")
+    assert outcome.status == 0, outcome.stderr
+    total = json.loads(Path("out/scores.json").read_text())["scores"][0]
+    assert (total["system"], total["matcher"], total["tp"] + total["fn"]) == ("genes", "document", 785)
+    assert total["f1"] >= 0.81
+
+
+@pytest.mark.parametrize("config", ["bc2gn", "bc2gn-ablation"])
+def test_the_shipped_configs_are_valid(data, cli, config):
+    outcome = cli("plan", config)
+    assert outcome.status == 0, outcome.stderr
