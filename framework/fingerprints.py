@@ -56,8 +56,8 @@ class Fingerprints:
         with blame(f"engine '{step.name}'"):
             # The step's own label rules are applied after the cache, so they are no part of this.
             engine = survey.engine(step)
-        self.sources.add_framework(survey.code)
-        code = sorted((path.name, self.content(path)) for path in survey.code.files)
+            self.sources.add_framework(survey.code)
+            code = sorted((path.name, self.content(path)) for path in survey.code.files)
         facts = [sys.version_info[:2], engine, code, sorted(survey.code.libraries)]
         return Fingerprint(
             digest=hashlib.sha256(to_json(facts)).digest(),
@@ -117,7 +117,7 @@ class _Survey:
         for registry in (value for value in parameters.values() if isinstance(value, Registry)):
             # Ours use it to read a format. A plugin may take any component from it.
             kinds: Sequence[Kind] = ["reader"] if type(component).__module__.startswith("spanbench.") else KINDS
-            for module in (module for kind in kinds for module in registry.modules(kind)):
+            for module in sorted(module for kind in kinds for module in registry.modules(kind)):
                 self._sources.add_own(self.code, module)
         return [self._definition(type(component)), str(component.version), self._value(parameters), files, str(extra)]
 

@@ -123,6 +123,7 @@ def test_a_failure_that_does_not_return_is_reported():
     assert "did not happen again" in retrying.remarks[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGKILL, -9)])
 def test_a_stopped_run_leaves_nothing_behind_and_resumes(experiment, tmp_path, number, status):
     experiment.corpus(["plain"] * 1500 + ["wait"])

@@ -59,6 +59,41 @@ def test_a_change_redoes_just_what_depends_on_it(experiment):
     assert run() == {"a": 6, "b": 6, "c": 0}
 
 
+CAS_PLUGIN = """
+from dataclasses import dataclass
+from cassis import TypeSystem
+from spanbench import CasEngine, Engine, Mention, hookimpl
+
+class Writer(CasEngine):
+    def type_system(self):
+        types = TypeSystem()
+        types.create_type("acme.Hit")
+        return types
+
+    def process(self, cas):
+        cas.add(cas.typesystem.get_type("acme.Hit")(begin=0, end=4))
+
+@dataclass(frozen=True)
+class Reader(Engine):
+    label: str
+
+    def annotate(self, document):
+        return [Mention(hit.begin, hit.end, self.label) for hit in document.cas.select("acme.Hit")]
+
+@hookimpl
+def spanbench_engines():
+    return {"writer": Writer, "reader": Reader}
+"""
+
+
+def test_foreign_annotations_come_back_from_the_cache(experiment):
+    experiment.plugin.write_text(CAS_PLUGIN)
+    for label in ("OTHER", "GENE"):
+        reader = {"use": "reader", "in": ["a"], "with": {"label": label}}
+        results = spanbench.run(experiment.config(a={"use": "writer"}, b=reader))
+    assert (tagged(results), results.get(system="b").tp) == ({"a": 0, "b": 6}, 6)
+
+
 def test_opting_out_neither_reads_nor_writes(experiment, cli):
     config = experiment.config(a={"use": "unruly"}, b={"use": "unruly", "with": {"cached": False}})
     spanbench.demo()
@@ -118,6 +153,7 @@ def test_an_unwritable_cache_does_not_stop_the_run(experiment, cli, write, monke
     assert "cannot be written" in outcome.stderr
 
 
+@pytest.mark.slow
 def test_two_runs_share_a_cache(experiment):
     experiment.corpus(["plain"] * 1600)
     config = experiment.config(a={"use": "unruly"})

@@ -38,6 +38,7 @@ def test_few_batches_are_read_ahead(experiment):
         assert len(list(batches)) >= 95
 
 
+@pytest.mark.slow
 def test_a_worker_killed_from_outside_is_replaced(experiment, tmp_path):
     experiment.corpus(["plain", "wait", "plain"])
     experiment.config(a={"use": "unruly"})
