@@ -140,6 +140,7 @@ def test_mistakes_are_found_before_any_request(server, engine, parameters, messa
     assert not server.requests
 
 
+@pytest.mark.slow
 def test_a_run_stores_no_secret_and_caches_only_under_a_revision(server, cli, write, tmp_path, engine):
     assert engine("http", url=server.url).cache_key() is None
     write("gold.jsonl", [{"id": "a", "text": "p53", "spans": [[0, 3, "gene"]]}])

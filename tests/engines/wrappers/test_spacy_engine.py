@@ -31,6 +31,7 @@ def pipeline(require, tmp_path):
     return save
 
 
+@pytest.mark.slow
 def test_entities(pipeline, engine, tag):
     folder = pipeline()
     made = engine("spacy", model="model")
@@ -40,6 +41,7 @@ def test_entities(pipeline, engine, tag):
     assert made.input_paths() == [folder]
 
 
+@pytest.mark.slow
 def test_windows_give_what_one_pass_gives(pipeline, engine, tag):
     pipeline()
     text = " ".join(random.Random(1).choices([*NAMES, "and", "xp53"], k=3000))
@@ -48,6 +50,7 @@ def test_windows_give_what_one_pass_gives(pipeline, engine, tag):
     assert (windowed, windowed.notes) == (whole, [])
 
 
+@pytest.mark.slow
 def test_a_span_group(pipeline, engine, tag):
     pipeline("span_ruler")
     assert tag(engine("spacy", model="model", spans="ruler"), "necrosis factor", "no") == [
@@ -58,6 +61,7 @@ def test_a_span_group(pipeline, engine, tag):
         tag(engine("spacy", model="model"), "p53")
 
 
+@pytest.mark.slow
 def test_a_pipeline_that_is_missing_or_finds_no_entities(pipeline, engine, tag):
     pipeline("sentencizer")
     with pytest.raises(EngineError, match="no component that finds entities"):
