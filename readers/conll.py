@@ -37,7 +37,7 @@ class Conll(FileReader):
 
     @classmethod
     def recognizes(cls, probe: Probe) -> bool:
-        return bool(fitting_suffixes(probe, _fits))
+        return bool(fitting_suffixes(probe, _fits) - {".ann"})
 
     def read(self, notes: Notes) -> Iterator[Record]:
         return self._read(notes, as_gold=True)

@@ -148,6 +148,9 @@ def _fits(head: str, separator: str | None = None) -> bool:
     words = [word for word in head[:4000].split() if not word.startswith(_ID_MARK)]
     if separator:
         return 2 * sum(separator in word for word in words) > len(words)
+    # BioCreative's ID|begin end|text also has a bar in every word.
+    if re.match(r"\s*[^|\s]+\|\d+ \d+\|", head):
+        return False
     # With one token a line, it is a CoNLL file.
     several_a_line = any(len(line.split()) > 1 for line in head[:4000].split("\n"))
     return several_a_line and _tagged(words, _likely_separator(head)) > 0.8 * len(words)

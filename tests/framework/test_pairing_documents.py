@@ -90,3 +90,16 @@ def test_systems_get_distinct_names(write):
     one, two = (write(f"{folder}/pred.jsonl", gold.read_text()) for folder in ("one", "two"))
     systems = [score.system for score in spanbench.score(gold, one, two, gold, gold, match="left").scores[::2]]
     assert systems == ["one/pred.jsonl", "two/pred.jsonl", "gold.jsonl", "gold.jsonl#2"]
+
+
+def test_notes_on_the_gold_and_on_a_system_of_its_name_are_not_added_up(write):
+    record = {"id": "a", "text": "ab", "spans": [{"start": 0, "end": 2, "label": "X", "text": "AB"}]}
+    results = spanbench.score(write("gold/test.jsonl", [record]), write("pred/test.jsonl", [record]))
+    assert [note.partition(":")[0] for note in results.notes if "stand-in: 1" in note] == ["test (gold)", "test"]
+
+
+def test_tiny_files_are_recognised(write):
+    write("gm/test.in", "S1 BRCA1 binds\n")
+    assert spanbench.score(*[write("gm/GENE.eval", "S1|0 4|BRCA1\n")] * 2).get(matcher="strict").tp == 1
+    write("brat/a.txt", "text")
+    assert len(spanbench.read(write("brat/a.ann", "T1\tX 0 0\n").parent)) == 1
