@@ -154,7 +154,8 @@ def checked_mention(mention: object, text_length: int | None) -> Mention:
         type(mention) is Mention
         and type(begin) is type(end) is int
         and type(label) is type(reason) is str
-        and type(ids) is type(fragments) is tuple
+        and type(ids) is tuple
+        and type(fragments) is tuple
         and label
         and not (ids or fragments)
         and score is None

@@ -1,5 +1,6 @@
 """The inside of a worker process, which runs engines so that their faults cannot take the run down."""
 
+import gc
 import io
 import multiprocessing
 import os
@@ -93,6 +94,8 @@ def serve(requests: Connection, ticks: Connection, output: Connection, lifeline:
     # As an exception, so that an engine can clean up after itself.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     threading.Thread(target=_die_with_the_run, args=(lifeline,), daemon=True).start()
+    # A batch holds a mention for every token, and the default would scan them for cycles again and again.
+    gc.set_threshold(20_000)
     engines = _Engines(ticks.fileno())
     with suppress(EOFError, OSError, KeyboardInterrupt):
         while True:
