@@ -44,7 +44,9 @@ class OpenCorpus:
         self._kept: list[Document] | None = []
         self._unlisted: list[Document] = []
         self._layers: dict[str, list[Layer]] = {}
-        own_notes, weight = notes.about(corpus.name), 0
+        # Notes of one kind and subject are added up, so the gold must not share its name with a system.
+        own_notes = notes.about(f"{corpus.name} (gold)" if corpus.name in self._replaced else corpus.name)
+        weight = 0
         for document in read_documents(corpus.reader, corpus.labels, own_notes, self._roster):
             for name in sorted(self._replaced.intersection(document.layers)):
                 own_notes.add(f"the layer '{name}' that came with the corpus is replaced by this run's")

@@ -16,7 +16,7 @@ from spanbench.engines.wrappers.extras import installed_source
 from spanbench.engines.wrappers.pieces import DocumentNotes, whole
 from spanbench.framework.components import Engine
 from spanbench.framework.errors import ConfigError, EngineError, excerpt, suggest
-from spanbench.framework.execution import checked_mention
+from spanbench.framework.execution import bounded, checked_mention
 from spanbench.framework.locations import Written, find_input, portable
 from spanbench.framework.model import UNLABELED, Document, Mention
 from spanbench.framework.record import Record
@@ -97,7 +97,7 @@ class Function(Engine):
         if isinstance(answer, str | Mapping) or not isinstance(answer, Iterable):
             raise EngineError(f"it returned {excerpt(str(answer))}, not a list of mentions", hint=_SHAPES_HINT)
         record = Record(id=None, text=None)
-        for item in answer:
+        for item in bounded(answer, document.text):
             mention, stated = _mention_of(item)
             record.add(checked_mention(mention, None), text=stated)
         piece = whole(document)

@@ -180,3 +180,13 @@ class TestGates:
             outcome = cli("score", *arguments, "--baseline", "before.json")
             assert (outcome.status, said in outcome.stderr) == (2, True)
         assert "holds no spanbench results" in cli("score", gold, good, "--baseline", gold).stderr
+
+    def test_a_run_against_a_stored_run(self, cli, systems, write):
+        def run(system, out, *gates):
+            config = "corpora: {c: {use: jsonl, with: {path: gold.jsonl}}}\n"
+            config += f"engines: {{mine: {{use: precomputed, with: {{path: {system}.jsonl}}}}}}\n"
+            return cli("run", write("run.yaml", config), "--out", out, *gates).status
+
+        assert run("fair", "before") == 0
+        assert [run(system, "now", "--baseline", "before") for system in ("good", "poor")] == [0, 1]
+        assert run("poor", "before", "--baseline", "before") == 2

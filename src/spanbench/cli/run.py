@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 import spanbench
+from spanbench.cli.gates import gated
 from spanbench.cli.options import PATH, json_option, plugin_option
 from spanbench.cli.output import print_results, printable, progress_bar
 
@@ -27,7 +28,8 @@ from spanbench.cli.output import print_results, printable, progress_bar
 @click.option("--no-cache", is_flag=True, help="Neither read nor write cached layers.")
 @plugin_option
 @json_option
-def command(config: str, out: Path | None, no_cache: bool, as_json: bool, **options: Any) -> None:
+@gated
+def command(config: str, out: Path | None, no_cache: bool, as_json: bool, **options: Any) -> "spanbench.Results":
     """Run a YAML pipeline or a shipped config."""
     from spanbench.framework.run_folder import unused_folder
 
@@ -37,6 +39,7 @@ def command(config: str, out: Path | None, no_cache: bool, as_json: bool, **opti
         results = spanbench.run(config, out=out, cache=not no_cache, progress=progress, **options)
     _print_tagging(results.tagging)
     print_results(results, as_json=as_json)
+    return results
 
 
 def _print_tagging(report: dict[str, Any]) -> None:
