@@ -2,7 +2,7 @@
 
     SPANBENCH_DATA=... python benchmarks/sweep.py [CONFIG] [--sample 10] [--repeats 3]
 
-Each figure is the median over whole `spanbench run` processes, after one run that fills the cache.
+Each figure is the median over whole `spanbench run` processes in which every tagger was cached.
 The plain path runs on a sample of evenly spaced documents, where its rows must equal the fast path's. What it
 takes there beyond the fast path is scaled to the corpus. The larger corpus repeats each document ten times, which
 favours an engine that remembers names. The further taggers are distorted copies of the first ones.
@@ -11,6 +11,7 @@ This file is also the plugin that offers both.
 
 import argparse
 import copy
+import json
 import os
 import platform
 import random
@@ -97,10 +98,19 @@ def run(config: str | Path, out: Path) -> Timing:
     return Timing(seconds, usage.ru_utime + usage.ru_stime, megabytes, (out / "sweep.tsv").read_bytes())
 
 
-def measure(config: str | Path, out: Path, repeats: int, *, warm_up: bool = True) -> Timing:
-    if warm_up:
-        run(config, out)
-    seconds, cpu_seconds, megabytes, tables = zip(*(run(config, out) for _ in range(repeats)), strict=True)
+def measure(config: str | Path, out: Path, repeats: int) -> Timing:
+    """A run in which something had to be tagged does not count."""
+    timings = []
+    for attempt in range(repeats + 1):
+        timing = run(config, out)
+        engines = json.loads((out / "manifest.json").read_text("utf-8"))["tagging"]["engines"]
+        if not (tagged := [name for name, counts in engines.items() if counts["tagged"]]):
+            timings.append(timing)
+        elif attempt:
+            sys.exit(f"Not cached, even after a first run: {', '.join(tagged)}.")
+        if len(timings) == repeats:
+            break
+    seconds, cpu_seconds, megabytes, tables = zip(*timings, strict=True)
     return Timing(statistics.median(seconds), statistics.median(cpu_seconds), max(megabytes), tables[0])
 
 
@@ -153,7 +163,7 @@ def main() -> None:
         step = max(1, -(-documents // arguments.sample))
         sampled = len(range(0, documents, step))
         fast = measure(variant(base, folder, step=step), out, repeats)
-        plain = measure(variant(base, folder, step=step, fast=False), out, 1, warm_up=False)
+        plain = measure(variant(base, folder, step=step, fast=False), out, 1)
         if plain.table != fast.table:
             sys.exit("The two paths give different rows.")
         seconds, cpu_seconds = (whole[at] + (plain[at] - fast[at]) * documents / sampled for at in (0, 1))
