@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 GOLD = "gold"
 ALTERNATIVES = "alternatives"
 RESERVED_LAYERS = (GOLD, ALTERNATIVES)
+# The layer whose `ids` are the gold terms of a whole corpus. It lies on the first document; no engine can read it.
+GOLD_TERMS = "gold terms"
 UNLABELED = "_"
 
 Span = tuple[int, int]

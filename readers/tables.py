@@ -14,12 +14,14 @@ def delimiter_of(head: str) -> str:
     return "\t" if "\t" in head else max(",;", key=lambda mark: sum(mark in line for line in lines))
 
 
-def table_rows(file: File, encoding: str, *, multiline: bool = False) -> Iterator[tuple[int, list[str]]]:
+def table_rows(
+    file: File, encoding: str, *, multiline: bool = False, delimiter: str | None = None
+) -> Iterator[tuple[int, list[str]]]:
     """The line and the trimmed cells of each row that holds anything, without empty cells at its end.
 
     Unless cells may be `multiline`, a row is a line, so that a stray quote cannot swallow the rows after it.
     """
-    delimiter = delimiter_of(file.head(encoding))
+    delimiter = delimiter or delimiter_of(file.head(encoding))
     for number, cells in _whole_rows(file, encoding, delimiter) if multiline else _line_rows(file, encoding, delimiter):
         row = [cell.strip() for cell in cells]
         while row and not row[-1]:

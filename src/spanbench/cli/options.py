@@ -68,6 +68,11 @@ read_options = combined(
     plugin_option,
 )
 
+side_options = combined(
+    _reader_parameters("--gold-with", "gold_options", "the gold's"),
+    _reader_parameters("--pred-with", "pred_options", "the predictions'"),
+)
+
 # The keys of spanbench.api.scoring.ScoreOptions.
 score_options = combined(
     click.option("--match", metavar="A,B", help="Matchers. Default: strict,sloppy,left,right,either."),
@@ -87,7 +92,6 @@ score_options = combined(
     click.option("--skip-unknown-documents", is_flag=True, help="Leave out predicted documents that the gold lacks."),
     click.option("--gold-format", metavar="NAME", help="The format of GOLD alone."),
     click.option("--pred-format", metavar="NAME", help="The format of the predictions alone."),
-    _reader_parameters("--gold-with", "gold_options", "the gold's"),
-    _reader_parameters("--pred-with", "pred_options", "the predictions'"),
+    side_options,
     read_options,
 )

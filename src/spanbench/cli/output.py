@@ -56,6 +56,10 @@ def print_results(results: "Results", *, as_json: bool = False, per_label: bool 
                 _print_scores(list(scores), per_label)
         if in_brief:
             click.echo("\nPrecision, recall and counts are in scores.tsv.")
+        if "terms" in results.sections:
+            from spanbench.cli.term_tables import print_terms
+
+            print_terms(results.sections["terms"])
         if "ranks" in results.sections:
             from spanbench.cli.rankings import print_rankings
 

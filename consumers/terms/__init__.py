@@ -1,0 +1,1 @@
+"""Scores ranked lists of terms, as TermXtract does."""

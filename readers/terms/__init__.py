@@ -1,0 +1,1 @@
+"""Teanga corpora, and lists of terms."""

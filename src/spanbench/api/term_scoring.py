@@ -1,0 +1,170 @@
+"""Scoring a file of ranked terms against the gold."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from spanbench.api.plugins import PathLike, make_registry
+from spanbench.api.reading import name_of
+from spanbench.consumers.terms.comparison import Extracted
+from spanbench.consumers.terms.consumer import Terms, gold_terms
+from spanbench.consumers.terms.measures import NORMALIZATIONS
+from spanbench.framework.components import Context, Reader
+from spanbench.framework.corpus import Corpus, OpenCorpus
+from spanbench.framework.errors import ConfigError, CorpusError, excerpt
+from spanbench.framework.files import is_folder, one_file
+from spanbench.framework.formats import reader_for, recognize
+from spanbench.framework.model import GOLD
+from spanbench.framework.notes import Notes
+from spanbench.framework.parameters import build
+from spanbench.framework.registry import Registry
+from spanbench.framework.results import Results
+from spanbench.framework.yaml_nodes import Node
+from spanbench.readers.terms.entries import Entry, TermFile
+from spanbench.readers.terms.json_terms import load_json
+from spanbench.readers.terms.term_list import TermList, holds_json
+
+_LIST = "term-list"
+
+
+class _Paired(NamedTuple):
+    documents: list[Extracted]
+    gold: list[list[str]]
+    unanswered: int = 0
+
+
+def score_terms(
+    gold: PathLike,
+    predicted: PathLike,
+    *,
+    gold_format: str | None = None,
+    gold_layer: str | None = None,
+    gold_options: Mapping[str, Any] | None = None,
+    pred_options: Mapping[str, Any] | None = None,
+    encoding: str = "utf-8",
+    only_predicted_documents: bool = False,
+    **parameters: Any,
+) -> Results:
+    """Score the ranked terms in a table or in JSON. `parameters` are those of the consumer `terms`."""
+    gold, predicted, registry = Path(gold), Path(predicted), make_registry()
+    given = {"resamples": 0} | {key: value for key, value in parameters.items() if value is not None}
+    scorer: Terms = build(Terms, Node.of(given), "scoring")
+    corpus, system, notes, results = name_of(gold), name_of(predicted), Notes(), Results()
+    scorer.check([system], registry)
+    format = gold_format or _gold_format(gold, registry, encoding)
+    if gold_layer is not None and format != "teanga":
+        raise ConfigError("only a Teanga corpus has layers", path=gold, hint="Leave out --gold-layer.")
+    if format not in (_LIST, "teanga"):
+        notes.about(GOLD).add(f"it is read as {format}, and its terms are the texts of its mentions")
+    options = {**(gold_options or {}), **({} if gold_layer is None else {"layer": gold_layer})}
+    reader = reader_for(gold, registry, format=format, encoding=encoding, options=options)
+    wanted = _read_gold(reader, gold, notes)
+    ranked = reader_for(predicted, registry, format=_LIST, encoding=encoding, options=pred_options)
+    assert isinstance(ranked, TermList)
+    found = ranked.terms(notes.about(system))
+    for name, side in ((GOLD, wanted), (system, found)):
+        _note_repeats(side, scorer, notes.about(name), listed=side is found or format == _LIST)
+    _note_order(found, scorer, notes.about(system))
+    for path, side in ((gold, wanted), (predicted, found)):
+        if scorer.average != "corpus" and not side.by_document and any(entries for _, entries in side.documents):
+            hint = "Use --average corpus, or give each term its doc_id."
+            raise CorpusError(f"has one list, and '{scorer.average}' needs each document's", path=path, hint=hint)
+    try:
+        paired = _pair(wanted, found, notes.about(system), only_predicted=only_predicted_documents)
+    except CorpusError as error:
+        raise error.at(predicted) from None
+    context = Context(
+        name="terms", corpus=corpus, layers=(system,), folder=Path(), notes=notes, results=results, registry=registry
+    )
+    scorer.score(system, paired.documents, paired.gold, context, unanswered=paired.unanswered)
+    results.notes = list(notes)
+    return results
+
+
+def _gold_format(path: Path, registry: Registry, encoding: str) -> str:
+    """A file is a list of terms, unless it is recognised as a corpus."""
+    if is_folder(path):
+        return recognize(path, registry, encoding=encoding)
+    file = one_file(path)
+    if holds_json(file, encoding):
+        content = load_json(file, encoding)
+        if isinstance(content, dict) and "_meta" in content:
+            return "teanga"
+        first = content[0] if isinstance(content, list) and content else content
+        if not isinstance(first, dict) or first.keys() & {"term", "terms"}:
+            return _LIST
+    try:
+        return recognize(path, registry, encoding=encoding)
+    except CorpusError as error:
+        if error.message.startswith("fits several"):
+            raise
+        return "teanga" if file.suffix in (".yaml", ".yml") else _LIST
+
+
+def _read_gold(reader: Reader, path: Path, notes: Notes) -> TermFile:
+    if isinstance(reader, TermList):
+        found = reader.terms(notes.about(GOLD))
+    else:
+        documents: list[tuple[str | None, list[Entry]]] = []
+        for document in OpenCorpus(Corpus(GOLD, reader), notes):
+            if not document.has_text:
+                raise CorpusError(f"document {document.id} has no text to cut terms from", path=path)
+            documents.append((document.id, [Entry(term) for term in gold_terms(document, notes.about(GOLD))]))
+        found = TermFile(documents, by_document=True)
+    if not any(entries for _, entries in found.documents):
+        raise CorpusError("holds no gold term", path=path, hint="Check that this is the right file.")
+    return found
+
+
+def _note_repeats(side: TermFile, scorer: Terms, notes: Notes, *, listed: bool) -> None:
+    """A term is expected to recur in a text, but not in a list."""
+    for _, entries in side.documents if listed else ():
+        seen = set()
+        for term in map(NORMALIZATIONS[scorer.normalize], (entry.term for entry in entries)):
+            notes.count("terms that repeat an earlier one, counted once", excerpt(term), times=term in seen)
+            seen.add(term)
+
+
+def _note_order(found: TermFile, scorer: Terms, notes: Notes) -> None:
+    lists = [[entry.score for entry in entries if entry.score is not None] for _, entries in found.documents]
+    steps = [after - before for scores in lists for before, after in pairwise(scores)]
+    if not any(lists) and any(entries for _, entries in found.documents):
+        notes.add("there are no scores, so terms rank in the order in which they are listed")
+    elif max(steps, default=0) > 0:
+        if min(steps) >= 0:
+            notes.add("the scores rise down the list; higher ones are taken as better")
+        if scorer.average != "corpus" and scorer.top_k is not None:
+            notes.add("its documents' terms are not sorted by score; top_k keeps the first listed, not the best")
+
+
+def _extracted(id: str | None, entries: Sequence[Entry]) -> Extracted:
+    return Extracted(id, [(term, -at if score is None else score) for at, (term, score, _) in enumerate(entries)])
+
+
+def _pair(wanted: TermFile, found: TermFile, notes: Notes, *, only_predicted: bool) -> _Paired:
+    gold = [[entry.term for entry in entries] for _, entries in wanted.documents]
+    documents = [_extracted(*document) for document in found.documents]
+    if wanted.by_document and not found.by_document and not documents[0].terms:
+        return _Paired([Extracted(id, []) for id, _ in wanted.documents], gold, len(gold))
+    if not (wanted.by_document and found.by_document):
+        return _Paired(documents, gold)
+    gold_ids, ids = [id for id, _ in wanted.documents], [id for id, _ in found.documents]
+    if None in gold_ids or None in ids or ids == gold_ids:
+        if len(gold) != len(documents):
+            hint = "Where one side has no ids, documents pair in order. Give both sides ids."
+            raise CorpusError(f"has {len(documents)} documents and the gold has {len(gold)}", hint=hint)
+        return _Paired(documents, gold)
+    by_id = dict(zip(gold_ids, gold, strict=True))
+    if len(by_id) < len(gold) or len(set(ids)) < len(ids):
+        raise CorpusError("a doc_id is repeated, here or in the gold", hint="List each document once.")
+    if unknown := [id for id in ids if id not in by_id]:
+        sample = ", ".join(excerpt(str(id)) for id in gold_ids[:3])
+        hint = f"Documents pair by id; the gold has {len(gold)}, starting with {sample}."
+        raise CorpusError(f"document {excerpt(str(unknown[0]))} is not in the gold", hint=hint)
+    answered = set(ids)
+    missing = [id for id in gold_ids if id not in answered]
+    for id in missing:
+        notes.count(f"gold documents with no predictions, {'left out' if only_predicted else 'all missed'}", str(id))
+    missed = [] if only_predicted else missing
+    return _Paired([*documents, *(Extracted(id, []) for id in missed)], [by_id[id] for id in ids + missed], len(missed))
