@@ -19,6 +19,7 @@ _READERS = {
     "ppi-xml": "spanbench.readers.ppi_xml:PpiXml",
     "pubtator": "spanbench.readers.pubtator:PubTator",
     "spacy": "spanbench.readers.jsonl:Spacy",
+    "teanga": "spanbench.readers.terms.teanga:Teanga",
     "texas": "spanbench.readers.inline:Texas",
     "text": "spanbench.readers.text:Text",
     "token-tag": "spanbench.readers.token_tag:TokenTag",
