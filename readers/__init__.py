@@ -20,6 +20,7 @@ _READERS = {
     "pubtator": "spanbench.readers.pubtator:PubTator",
     "spacy": "spanbench.readers.jsonl:Spacy",
     "teanga": "spanbench.readers.terms.teanga:Teanga",
+    "term-list": "spanbench.readers.terms.term_list:TermList",
     "texas": "spanbench.readers.inline:Texas",
     "text": "spanbench.readers.text:Text",
     "token-tag": "spanbench.readers.token_tag:TokenTag",
