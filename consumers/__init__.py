@@ -16,6 +16,7 @@ _CONSUMERS = {
     "pubtator": "spanbench.consumers.writers.pubtator:PubTatorWriter",
     "spans": "spanbench.consumers.scoring.spans:Spans",
     "sweep": "spanbench.consumers.sweeps.consumer:Sweeper",
+    "terms": "spanbench.consumers.terms.consumer:Terms",
     "xmi": "spanbench.consumers.writers.uima:XmiWriter",
 }
 
