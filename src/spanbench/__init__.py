@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from spanbench.api.scoring import compare as compare
     from spanbench.api.scoring import score as score
     from spanbench.api.sweeping import sweep as sweep
+    from spanbench.api.term_scoring import score_terms as score_terms
     from spanbench.api.training import train as train
     from spanbench.framework.cas import new_cas as new_cas
     from spanbench.framework.components import CasConsumer as CasConsumer
@@ -46,6 +47,7 @@ if TYPE_CHECKING:
     from spanbench.framework.steps import Step as Step
 
 _NAMES_BY_MODULE = {
+    "api.term_scoring": ["score_terms"],
     "api.meddoprof": ["meddoprof"],
     "api.sweeping": ["sweep"],
     "api.inspecting": ["inspect"],
