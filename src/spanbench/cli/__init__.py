@@ -24,6 +24,7 @@ COMMANDS = (
     "convert",
     "sweep",
     "meddoprof",
+    "terms",
 )
 
 
