@@ -1,6 +1,6 @@
 """What the sweep of a config costs with its taggers cached, beside the plain path.
 
-    SPANBENCH_DATA=... python benchmarks/sweep.py [CONFIG] [--sample 10] [--repeats 3]
+    SPANBENCH_DATA=... python benchmarks/sweep.py [CONFIG] [--sample 30] [--repeats 3]
 
 Each figure is the median over whole `spanbench run` processes in which every tagger was cached.
 The plain path runs on a sample of evenly spaced documents, where its rows must equal the fast path's. What it
@@ -145,7 +145,7 @@ def main() -> None:
 
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("config", nargs="?", default="gene-normalization")
-    parser.add_argument("--sample", type=int, default=10, help="about how many documents the plain path gets")
+    parser.add_argument("--sample", type=int, default=30, help="about how many documents the plain path gets")
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
     plan = spanbench.plan(arguments.config)
