@@ -22,7 +22,8 @@ Span = tuple[int, int]
 _SPACY_PASSES = 2
 _SPACY_BATCH = 16
 _OPENNLP_SETTINGS = "Algorithm=PERCEPTRON\nIterations=100\nCutoff=0\n"
-_BRILL_RULES = 300
+# Finding a rule takes a pass over the corpus for each candidate, and the later ones mend only a few tags.
+_BRILL_RULES = 50
 
 
 def train_crf(documents: Sequence[Document], folder: Path) -> None:
