@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from spanbench.api.memory import score_spans as score_spans
     from spanbench.api.memory import score_tags as score_tags
     from spanbench.api.reading import read as read
+    from spanbench.api.reporting import report as report
     from spanbench.api.running import demo as demo
     from spanbench.api.running import plan as plan
     from spanbench.api.running import run as run
@@ -47,6 +48,7 @@ if TYPE_CHECKING:
     from spanbench.framework.steps import Step as Step
 
 _NAMES_BY_MODULE = {
+    "api.reporting": ["report"],
     "api.term_scoring": ["score_terms"],
     "api.meddoprof": ["meddoprof"],
     "api.sweeping": ["sweep"],
