@@ -25,6 +25,7 @@ COMMANDS = (
     "sweep",
     "meddoprof",
     "terms",
+    "report",
 )
 
 
