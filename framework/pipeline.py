@@ -31,6 +31,8 @@ class Pipeline:
     # In dependency order.
     steps: Sequence[Step] = ()
     sinks: Sequence[Sink] = ()
+    # They see every document after the sinks, but are no part of the config, the notes or the manifest.
+    observers: Sequence[Sink] = ()
     # Each is also among the sinks, under its name.
     sweeps: "Sequence[Sweep]" = ()
     # The config with includes, defaults and paths resolved.

@@ -65,7 +65,7 @@ def run_pipeline(
                     registry=pipeline.registry,
                 ),
             )
-            for sink in pipeline.sinks
+            for sink in (*pipeline.sinks, *pipeline.observers)
         ]
         for consumer, context in consumers:
             with blame(f"consumer '{context.name}'"):

@@ -6,6 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from spanbench.api.plugins import PathLike, make_registry
+from spanbench.api.reporting import write_report
+from spanbench.consumers.report.recording import recorded
 from spanbench.consumers.scoring.ranks import with_ranks
 from spanbench.framework.config import load_pipeline
 from spanbench.framework.config_files import find_config
@@ -57,19 +59,23 @@ def run(
     jobs: int = 1,
     scheduler: str | None = None,
     cache: bool = True,
+    figures: bool = False,
+    texts: bool = True,
     progress: Progress | None = None,
 ) -> Results:
     """Run a YAML file or a shipped config. The run folder is `out`; without it, no file is kept.
 
     The engines run in `jobs` worker processes, or on the Dask cluster at `scheduler`. With `jobs=0` they run in
-    this process, where a debugger can reach them, with no time limit and no cache.
+    this process, where a debugger can reach them, with no time limit and no cache. `figures` adds SVG and PNG files
+    to the folder; `texts=False` keeps the documents' texts out of the report and of what is stored for it.
     """
     pipeline = _load(config, plugins)
     tagging = Tagging(pipeline, jobs=jobs, cache=cache, scheduler=scheduler)
 
     def run_in(folder: Path) -> Results:
+        observed = pipeline if out is None else recorded(pipeline, folder, texts=texts)
         with tagging:
-            results = run_pipeline(pipeline, folder, progress=progress, tagging=tagging)
+            results = run_pipeline(observed, folder, progress=progress, tagging=tagging)
         results.tagging = tagging.report()
         return with_ranks(results)
 
@@ -81,6 +87,7 @@ def run(
         results = run_in(staging)
         manifest["tagging"] = results.tagging
         write_results(staging, results, pipeline.resolved)
+        write_report(staging, results, manifest, figures=figures)
     results.folder = Path(out)
     return results
 

@@ -50,6 +50,9 @@ class AnalysisOptions(ScoreOptions, total=False):
     resamples: int
     seed: int
     errors: PathLike | None
+    # A file for the HTML report, and whether that may hold the documents' texts.
+    report: PathLike | None
+    texts: bool
 
 
 def score(
@@ -60,7 +63,7 @@ def score(
     With no predictions, `gold` is a conlleval file, whose last two columns are gold and predicted.
     """
     check_options(options, AnalysisOptions)
-    statistics = _resampling(options) if intervals else {}
+    statistics = _resampling(options) if intervals or options.get("report") else {}
     return _run(stored_pipeline(gold, predictions, options, statistics), options)
 
 
@@ -83,6 +86,12 @@ def _resampling(options: AnalysisOptions) -> dict[str, Any]:
 
 
 def _run(pipeline: Pipeline, options: AnalysisOptions, *, explain: bool = False) -> Results:
+    if report := options.get("report"):
+        from spanbench.api.reporting import run_with_report
+
+        rest: AnalysisOptions = {**options, "report": None}
+        texts = options.get("texts", True)
+        return run_with_report(pipeline, lambda own: _run(own, rest, explain=explain), report, texts=texts)
     return with_ranks(_scored(pipeline, options, explain))
 
 

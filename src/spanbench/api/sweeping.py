@@ -9,7 +9,9 @@ from typing import Any, Unpack
 
 from spanbench.api.plugins import PathLike
 from spanbench.api.reading import check_options, label_rules
+from spanbench.api.reporting import copied_report, write_report
 from spanbench.api.scoring import ScoreOptions, stored_pipeline
+from spanbench.consumers.report.recording import recorded
 from spanbench.framework.components import Reader
 from spanbench.framework.config import build_pipeline
 from spanbench.framework.config_files import merge_config
@@ -40,13 +42,17 @@ def sweep(
     seed: int | None = None,
     limit: int | None = None,
     fast: bool = True,
+    report: PathLike | None = None,
+    figures: bool = False,
+    texts: bool = True,
     progress: Progress | None = None,
     **options: Unpack[ScoreOptions],
 ) -> Results:
     """Score every combination of `predictions` against `gold`. The run folder is `out`; without it, no file is kept.
 
     The keywords are those of a sweep in a config, and of `score`. The rows are in `sweep_rows`, the analysis in
-    `sections["sweeps"]`, and each system's own scores in `scores`.
+    `sections["sweeps"]`, and each system's own scores in `scores`. `report` is a file for the HTML report, which a
+    run folder holds in any case.
     """
     check_options(options, ScoreOptions)
     if not predictions:
@@ -61,13 +67,15 @@ def sweep(
     if options.get("map"):
         _keep_maps_that_apply(config, stored, label_rules(options), notes)
         pipeline = _pipeline(config, stored)
-    if out is None:
+    if out is None and report is None:
         with TemporaryDirectory(prefix="spanbench-") as folder:
             return _run(pipeline, Path(folder), notes, progress)
-    with staged_run_folder(Path(out), make_manifest(pipeline)) as staging:
-        results = _run(pipeline, staging, notes, progress)
+    manifest = make_manifest(pipeline)
+    with copied_report(report, out, pipeline.input_paths()) as target, staged_run_folder(target, manifest) as staging:
+        results = _run(recorded(pipeline, staging, texts=texts), staging, notes, progress)
         write_results(staging, results, pipeline.resolved)
-    results.folder = Path(out)
+        write_report(staging, results, manifest, figures=figures)
+    results.folder = None if out is None else Path(out)
     return results
 
 
@@ -106,7 +114,7 @@ def _config(stored: Pipeline, keys: dict[str, Any], labels: LabelRules) -> dict[
     config: dict[str, Any] = {
         "corpora": {_usable(corpus.name, taken=()): gold},
         "engines": engines,
-        "consumers": {"systems": {"use": "spans", "with": scoring}},
+        "consumers": {"systems": {"use": "spans", "with": scoring | {"resamples": 1000}}},
         "sweeps": {"combinations": {"taggers": list(engines), "consumers": consumers, **keys}},
     }
     if labels.ignore:

@@ -47,8 +47,16 @@ plugin_option = click.option(
     "--plugin", "plugins", multiple=True, type=PATH, metavar="FILE.py", help="A file of components. Repeatable."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+texts_option = click.option(
+    "--no-texts", "texts", flag_value=False, default=True, help="Keep the documents' texts out of the report."
+)
+figures_option = click.option("--figures", is_flag=True, help="Also write the figures as SVG and PNG files.")
+report_options = combined(
+    click.option("--report", type=PATH, metavar="FILE", help="Write the HTML report, with intervals."), texts_option
+)
 # The further keys of spanbench.api.scoring.AnalysisOptions.
 analysis_options = combined(
+    report_options,
     click.option(
         "--errors", type=PATH, metavar="FILE", help="Write each mention's class and context: .tsv, .csv or .jsonl."
     ),

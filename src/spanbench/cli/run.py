@@ -10,7 +10,7 @@ import click
 
 import spanbench
 from spanbench.cli.gates import gated
-from spanbench.cli.options import PATH, json_option, plugin_option
+from spanbench.cli.options import PATH, figures_option, json_option, plugin_option, texts_option
 from spanbench.cli.output import print_results, printable, progress_bar
 
 
@@ -26,6 +26,8 @@ from spanbench.cli.output import print_results, printable, progress_bar
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Run the engines on this Dask cluster.")
 @click.option("--no-cache", is_flag=True, help="Neither read nor write cached layers.")
+@figures_option
+@texts_option
 @plugin_option
 @json_option
 @gated

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 import spanbench
-from spanbench.cli.options import PATH, json_option, score_options
+from spanbench.cli.options import PATH, figures_option, json_option, report_options, score_options
 from spanbench.cli.output import print_results, progress_bar
 
 
@@ -25,6 +25,8 @@ def _listed(context: click.Context, option: click.Parameter, values: tuple[str, 
 @click.option("--seed", type=int, metavar="N", help="Deals the documents into folds. Default: 0.")
 @click.option("--limit", type=int, metavar="N", help="The most rows to accept. Default: 100000.")
 @click.option("--fast/--no-fast", default=True, help="--no-fast runs each combination by itself, to the same result.")
+@report_options
+@figures_option
 @score_options
 @json_option
 def command(gold: Path, predictions: tuple[Path, ...], out: Path | None, as_json: bool, **options: Any) -> None:

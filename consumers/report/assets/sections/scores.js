@@ -1,0 +1,98 @@
+// The scores with their intervals, Figure 1, and the changes of rank.
+
+const totals = data.scores.filter((score) => score.label === null);
+
+function intervalColumn(title, key) {
+  return numberColumn(title, key, (value, row) => [
+    key === "f1" ? el("b", fixed(value)) : fixed(value),
+    row[`${key}_low`] != null && [" ", el("small", `${fixed(row[`${key}_low`], 3)}–${fixed(row[`${key}_high`], 3)}`)],
+  ]);
+}
+
+function scoresCard() {
+  const filters = ["Corpus", "Consumer", "System", "Matcher"].map((name) => {
+    const key = name.toLowerCase();
+    return Object.assign(filterChoice(name, totals.map((score) => score[key]), refresh), { key });
+  });
+  const perLabel = el("input", { type: "checkbox", change: refresh });
+  const several = (key) => distinct(totals.map((score) => score[key])).length > 1;
+  const severalLabels = distinct(data.scores.map((score) => score.label)).length > 2;
+  const scores = table("Scores", [], [], { size: 30 });
+  // Scores under different matchers are not rivals, so a long table opens on one.
+  if (totals.length > 30) filters[3].value = totals[0].matcher;
+
+  function refresh() {
+    const rows = (perLabel.checked ? data.scores : totals).filter((score) => filters.every((f) => f.admits(score[f.key])));
+    scores.update(rows, [
+      several("corpus") && textColumn("Corpus", "corpus"),
+      several("consumer") && textColumn("Consumer", "consumer"),
+      textColumn("System", "system"),
+      textColumn("Matcher", "matcher"),
+      perLabel.checked && textColumn("Label", "label", (row) => row.label ?? el("i", "all labels")),
+      intervalColumn("Precision", "precision"),
+      intervalColumn("Recall", "recall"),
+      intervalColumn("F1", "f1"),
+      { title: "F1, from 0 to 1", show: (row) => whisker(row.f1, row.f1_low, row.f1_high) },
+      severalLabels && fractionColumn("Macro F1", "macro_f1"),
+      ...["tp", "fp", "fn"].map((key) => numberColumn(key, key)),
+      totals.some((score) => score.unanswered) && numberColumn("Unanswered", "unanswered"),
+    ]);
+  }
+
+  refresh();
+  const hasIntervals = totals.some((score) => score.f1_low != null);
+  return card("Scores",
+    remark("Totals are micro averages. ", hasIntervals && "The small figures are 95% bootstrap intervals. ", "A heading sorts its column."),
+    controls(filters.map(({ node }) => node), data.scores.length > totals.length && el("label.check", perLabel, "Per label")),
+    scores.node);
+}
+
+function ranksCard(group) {
+  const systems = distinct(group.rankings.flatMap(({ ranks }) => Object.keys(ranks)));
+  const corpora = distinct(group.rankings.map(({ corpus }) => corpus));
+  const matchers = distinct(group.rankings.map(({ matcher }) => matcher));
+  const slices = [
+    ...(corpora.length > 1 ? matchers.map((name) => [["matcher", name, "corpus"], `across corpora, under ${name}`]) : []),
+    ...(matchers.length > 1 || corpora.length === 1
+      ? corpora.map((name) => [["corpus", name, "matcher"], `across matchers, on ${name}`]) : []),
+  ];
+  const slice = choice("Ranks", slices, refresh), ranks = table("Ranks", [], [], { narrow: true }), verdict = el("p");
+
+  function refresh() {
+    const [held, name, varies] = slice.value;
+    const columns = group.rankings.filter((ranking) => ranking[held] === name).map((ranking) => numberColumn(
+      ranking[varies], (system) => new Map(Object.entries(ranking.ranks)).get(system),
+      (rank) => heat(1 - (rank - 1) / (systems.length - 1), rank)));
+    const order = sortedBy(systems, columns[0], false);
+    ranks.update(order, [textColumn("System", (system) => system), ...columns]);
+    const pairs = group.changes.find((change) => change.varies === varies && change.fixed === name)?.pairs ?? [];
+    fill(verdict, pairs.length
+      ? [el("b", `${counted(pairs.length, "pair changes", "pairs change")} places with the ${varies}: `),
+        pairs.map((pair) => pair.join(" and ")).join("; "), "."]
+      : `No pair of systems changes places with the ${varies}.`);
+  }
+
+  refresh();
+  return card(`Changes of rank (${group.consumer})`,
+    remark("Ranks by F1. A change counts by any margin: it need not be significant."),
+    controls(slice.node), ranks.node, verdict);
+}
+
+function inputWarning() {
+  const silent = distinct(totals.filter((score) => score.unanswered).map((score) => score.system));
+  return data.notes.length + silent.length > 0 && warning(
+    silent.length > 0 && `Some documents have no answer from ${silent.join(", ")}; their gold counts as missed. `,
+    el("a", { href: "#provenance" }, `Read the ${counted(data.notes.length, "note")}`), " before you quote these scores.");
+}
+
+sections.push({
+  id: "scores",
+  title: "Scores",
+  present: totals.length > 0,
+  draw: () => [
+    inputWarning(),
+    scoresCard(),
+    figuresOf("scores").map((figure) => figureCard("Precision and recall", figure)),
+    (data.sections.ranks ?? []).map(ranksCard),
+  ],
+});

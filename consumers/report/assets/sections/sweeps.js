@@ -1,0 +1,102 @@
+// Each sweep's best row, figures, table and analysis.
+
+const RATIOS = [["precision", "Precision"], ["recall", "Recall"], ["f1", "F1"]];
+
+function bestCard(sweep) {
+  const { best, objective } = sweep, measure = sweep.measures[objective];
+  const settings = [
+    best.taggers && best.taggers.replaceAll("+", " + "),
+    best.combiner,
+    best.threshold != null && `threshold ${best.threshold}`,
+    ...Object.entries(best.parameters).map(([name, value]) => `${name} = ${JSON.stringify(value)}`),
+  ];
+  const number = (value, meaning) => el("div", el("b", fixed(value)), meaning);
+  return card(`Sweep “${sweep.name}” on ${sweep.corpus}`,
+    remark(`${counted(sweep.rows, "row")} on ${counted(sweep.documents, "document")}, ranked by the ${objective} F1 of `,
+      `“${measure.layer}” `, el("code", measure.signature)),
+    el("p", `Row ${best.row} is best: `, el("b", settings.filter(Boolean).join(", "))),
+    el("div.figures",
+      number(best.optimistic.f1, "F1, optimistic, since these documents chose the row"),
+      best.cross_validated && number(best.cross_validated.f1, `F1 of choosing by ${best.cross_validated.folds}-fold cross-validation`)));
+}
+
+// A row of the table is its position in the columns.
+function rowsCard(sweep, columns) {
+  const all = columns.row.map((_, at) => at);
+  const frontier = new Set(sweep.frontier[sweep.objective].map(({ row }) => row - 1));
+  const combiner = filterChoice("Combiner", columns.combiner ?? [], refresh);
+  const taggers = [[null, "any"], ...sweep.taggers];
+  const having = choice("With tagger", taggers, refresh), lacking = choice("Without tagger", taggers, refresh);
+  const onFrontier = el("input", { type: "checkbox", change: refresh }), withCounts = el("input", { type: "checkbox", change: refresh });
+  const titleOf = (name) => name.replaceAll("_", " ").replace(/ f1$/, " F1");
+  const rows = table("Rows", [], [], { sort: titleOf(`${sweep.objective}_f1`), empty: "No row fits." });
+
+  function columnOf(name) {
+    const value = (at) => columns[name][at];
+    if (name === "taggers") return textColumn(name, value, (at) => value(at).replaceAll("+", " + "));
+    if (typeof columns[name][0] === "string") return textColumn(name, value);
+    if (/_(tp|fp|fn)$/.test(name)) return withCounts.checked && numberColumn(titleOf(name), value);
+    return /_(precision|recall|f1)$/.test(name) ? fractionColumn(titleOf(name), value) : numberColumn(name, value, String);
+  }
+
+  function refresh() {
+    const has = (at, tagger) => columns.taggers[at].split("+").includes(tagger);
+    rows.update(all.filter((at) => combiner.admits(columns.combiner?.[at])
+      && (having.value === null || has(at, having.value))
+      && (lacking.value === null || !has(at, lacking.value))
+      && (!onFrontier.checked || frontier.has(at))), Object.keys(columns).map(columnOf));
+  }
+
+  refresh();
+  return card("Rows",
+    controls(combiner.node, having.node, lacking.node, el("label.check", onFrontier, "Frontier only"), el("label.check", withCounts, "Counts")),
+    rows.node);
+}
+
+function contributionsCard(sweep) {
+  const entries = sweep.contributions[sweep.objective].filter(({ pairs }) => pairs > 0);
+  if (!entries.length) return null;
+  const combiner = choice("Under", distinct(entries.map((entry) => entry.combiner)).map((name) => [name, name ?? "all combiners"]), refresh);
+  const rows = table("Contributions", [
+    textColumn("Tagger", "tagger"), ...RATIOS.map(([key, title]) => numberColumn(title, key, signed)), numberColumn("Pairs", "pairs"),
+  ], [], { sort: "F1" });
+  function refresh() {
+    rows.update(entries.filter((entry) => entry.combiner === combiner.value));
+  }
+  refresh();
+  return card("What each tagger adds",
+    remark(`The mean change in the ${sweep.objective} scores when it joins a row. Compare the taggers with one another, not with 0.`),
+    controls(combiner.node), rows.node);
+}
+
+function correlationsCard(sweep) {
+  const column = ([key, title]) => {
+    const entry = (group) => group.find(({ upstream }) => upstream === key);
+    const shown = ({ r, p_value }) => (r === null ? "undefined" : [fixed(r, 3), p_value !== null && el("div", el("small", `p ${pValue(p_value)}`))]);
+    return { title, number: true, value: (group) => entry(group).r, show: (group) => shown(entry(group)) };
+  };
+  return sweep.correlations.length > 0 && card("Downstream against upstream",
+    remark(`Pearson’s r between the ${sweep.objective} F1 and the mention scores. `,
+      "The rows are not independent samples, so the p-values overstate the evidence."),
+    table("Correlations", [
+      textColumn("Combiner", ([first]) => first.combiner ?? "(all)"), numberColumn("Rows", ([first]) => first.rows), ...RATIOS.map(column),
+    ], grouped(sweep.correlations, (entry) => entry.combiner)).node);
+}
+
+function drawSweeps() {
+  const sweeps = data.sections.sweeps, body = el("div");
+  const chosen = choice("Sweep", sweeps.map((sweep, at) => [at, `${sweep.name} on ${sweep.corpus}`]), refresh);
+  function refresh() {
+    const at = chosen.value, sweep = sweeps[at];
+    const title = (figure) => (figure.name.startsWith("figure2") ? "Consequences downstream" : "Precision and recall");
+    fill(body,
+      bestCard(sweep),
+      rowsCard(sweep, data.sweepTables[at]),
+      figuresOf(`sweeps/${at}`).map((figure) => figureCard(title(figure), figure)),
+      el("div.beside", contributionsCard(sweep), correlationsCard(sweep)));
+  }
+  refresh();
+  return [sweeps.length > 1 && controls(chosen.node), body];
+}
+
+sections.push({ id: "sweeps", title: "Sweeps", present: data.sweepTables.length > 0, draw: drawSweeps });

@@ -1,0 +1,114 @@
+"""Marks on a sheet. Lengths are in points, from the top left corner."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+Point = tuple[float, float]
+
+INK, MUTED, FAINT, PAPER = "#1a1a1a", "#6b6b6b", "#d4d4d4", "#ffffff"
+# Dark enough for letters on white, and apart under each of the three dichromacies; a test simulates those.
+COLOURS = (
+    "#0072b2",
+    "#d55e00",
+    "#111111",
+    "#dd8888",
+    "#112299",
+    "#994444",
+    "#660066",
+    "#cc99cc",
+    "#9977ff",
+    "#885577",
+    "#aa0000",
+    "#77bb55",
+)
+
+
+class Text(NamedTuple):
+    """One line, with the middle of its capitals at the height of `at`."""
+
+    at: Point
+    text: str
+    size: float = 8
+    colour: str = INK
+    anchor: Literal["start", "middle", "end"] = "start"
+    bold: bool = False
+    upright: bool = False
+
+    @property
+    def baseline(self) -> Point:
+        x, y = self.at
+        return (x + 0.36 * self.size, y) if self.upright else (x, y + 0.36 * self.size)
+
+
+class Line(NamedTuple):
+    points: Sequence[Point]
+    colour: str = INK
+    width: float = 0.6
+
+
+class Dots(NamedTuple):
+    points: Sequence[Point]
+    colour: str
+    diameter: float
+
+
+Mark = Text | Line | Dots
+
+
+@dataclass(frozen=True, kw_only=True)
+class Figure:
+    # The stem of its files, and the id of the page's section that shows it.
+    name: str
+    section: str
+    caption: str
+    width: float
+    height: float
+    # Later marks lie on top.
+    marks: Sequence[Mark]
+
+
+def colour_of(number: int) -> str:
+    return COLOURS[number % len(COLOURS)]
+
+
+def legible(text: str) -> str:
+    """Users' text with control characters spelled out, since XML cannot hold them."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def width_of(text: str, size: float) -> float:
+    """An estimate on the wide side, since the reader's system chooses the font of an SVG."""
+    return size * sum(map(_share_of_em, legible(text)))
+
+
+def _share_of_em(character: str) -> float:
+    if character in "mwMW%@" or unicodedata.east_asian_width(character) in "WF":
+        return 1.0
+    return 0.38 if character in " .,:;|()-fijlrtI" else 0.75 if character.isupper() else 0.64
+
+
+def fitted(text: str, size: float, room: float) -> str:
+    """Cut in the middle, as long names tend to differ at their ends."""
+    short, keep = text, min(len(text) // 2, int(room / size * 2))
+    while width_of(short, size) > room and keep > 1:
+        keep -= 1
+        short = f"{text[:keep]}…{text[-keep:]}"
+    return short
+
+
+def badge(at: Point, number: int) -> list[Mark]:
+    """A system's number in its colour, so that colour is never all there is to go by."""
+    colour = colour_of(number)
+    label = Text(at, str(number + 1), 5.5 if number < 99 else 4, INK, "middle", bold=True)
+    return [Dots([at], colour, 10.5), Dots([at], PAPER, 7.9), label]
+
+
+def flowed(names: Sequence[str], corner: Point, room: float, size: float = 8) -> list[tuple[Point, Text]]:
+    """Lay out a legend in columns: for each name, the place of its symbol and its text."""
+    names = [fitted(name, size, room - 14) for name in names]
+    step = max(width_of(name, size) for name in names) + 24
+    columns = max(1, int((room + 10) // step))
+    places = ((corner[0] + at % columns * step, corner[1] + at // columns * (size + 5)) for at in range(len(names)))
+    return [((x + 5, y), Text((x + 14, y), name, size)) for (x, y), name in zip(places, names, strict=True)]

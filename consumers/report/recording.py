@@ -1,0 +1,135 @@
+"""Stores each document's text, mentions and classes as a run goes by, for the report to be drawn from."""
+
+import gzip
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from spanbench.consumers.analysis.cases import cases_by_layer, selected
+from spanbench.consumers.analysis.classes import Case
+from spanbench.consumers.analysis.errors import Errors
+from spanbench.consumers.scoring.evaluation import Rules
+from spanbench.consumers.scoring.parameters import Scoring, Selecting
+from spanbench.consumers.scoring.selection import Selection
+from spanbench.framework.components import Consumer, Context
+from spanbench.framework.errors import OutputError
+from spanbench.framework.labels import LabelRules
+from spanbench.framework.model import GOLD, RESERVED_LAYERS, Document, Layer, Mention
+from spanbench.framework.notes import Notes
+from spanbench.framework.pipeline import Pipeline, Sink
+
+ANNOTATIONS_FILE = "annotations.jsonl.gz"
+ANNOTATIONS_SCHEMA = 1
+# Higher levels take several times as long, and every run pays for it.
+COMPRESSION = 3
+_BUFFERED_CHARACTERS = 1 << 20
+
+to_line = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+
+def recorded(pipeline: Pipeline, folder: Path, *, texts: bool) -> Pipeline:
+    """The same pipeline, which also writes the annotations into `folder`."""
+    sinks = [sink for sink in pipeline.sinks if isinstance(sink.consumer, Scoring | Errors)]
+    return replace(pipeline, observers=[Sink("report", _Recorder(folder / ANNOTATIONS_FILE, sinks, texts), ())])
+
+
+@dataclass(frozen=True)
+class _View:
+    """The documents as some consumers see them. With no consumer, the layers are shown but not judged."""
+
+    kind: Literal["classes", "identifiers", "layers"]
+    systems: tuple[str, ...]
+    rules: Rules
+    consumers: list[str] = field(default_factory=list, compare=False)
+
+    def of(self, document: Document) -> dict[str, Any]:
+        if self.kind == "classes":
+            return _classes(list(cases_by_layer(document, self.systems, self.rules).values()))
+        gold, *systems = (self._content(document, name) for name in (GOLD, *self.systems))
+        return {"gold": gold, "systems": systems}
+
+    def _content(self, document: Document, name: str) -> Sequence[object]:
+        if self.kind == "layers":
+            return [_stored(mention) for mention in sorted(selected(document, name, self.rules))]
+        layer = document.layer(name) if document.has_layer(name) else Layer()
+        return sorted(self.rules.selection.identifiers(layer, Notes()))
+
+
+def _classes(systems: Sequence[Sequence[Case]]) -> dict[str, Any]:
+    """Gold mentions are stored once, and named by position. The commonest case, an exact hit, is that number alone."""
+    gold = sorted(mention for case in systems[0] for mention in case.gold)
+    position = {mention: at for at, mention in enumerate(gold)}
+    stored = [
+        [
+            position[wanted[0]]
+            if wanted == given
+            else (kind, [position[mention] for mention in wanted], [_stored(mention) for mention in given])
+            for kind, wanted, given in cases
+        ]
+        for cases in systems
+    ]
+    return {"gold": [_stored(mention) for mention in gold], "systems": stored}
+
+
+def _stored(mention: Mention) -> tuple[object, ...]:
+    return (*mention[:3], mention.fragments) if mention.fragments else mention[:3]
+
+
+class _Recorder(Consumer):
+    """Writes a line that describes the corpus, and then one for each document. It holds no file open in between."""
+
+    def __init__(self, path: Path, sinks: Sequence[Sink], texts: bool) -> None:
+        self._path, self._sinks, self._texts = path, sinks, texts
+        self._views: list[_View] = []
+        self._lines: list[str] = []
+        self._buffered = 0
+
+    def consume(self, document: Document, context: Context) -> None:
+        if not self._views:
+            self._views = self._distinct_views(document, context)
+            views = [{"kind": view.kind, "consumers": view.consumers, "systems": view.systems} for view in self._views]
+            self._add({"schema": ANNOTATIONS_SCHEMA, "corpus": context.corpus, "texts": self._texts, "views": views})
+        line: dict[str, Any] = {"id": document.id, "text": document.text if self._texts and document.has_text else None}
+        if unanswered := [name for name in document.layers if not document.layer(name).answered]:
+            line["unanswered"] = unanswered
+        self._add(line | {"views": [view.of(document) for view in self._views]})
+
+    def end(self, context: Context) -> None:
+        self._flush()
+
+    def _distinct_views(self, first: Document, context: Context) -> list[_View]:
+        views: list[_View] = []
+        for name, view in self._consumers_views(first, context):
+            if view not in views:
+                views.append(view)
+            views[views.index(view)].consumers.append(name)
+        layers = tuple(name for name in first.layers if name not in RESERVED_LAYERS)
+        as_given = Rules(selection=Selection(labels=LabelRules()), matchers={}, pairing="any", alternatives=False)
+        return views or [_View("layers", layers, as_given)]
+
+    def _consumers_views(self, first: Document, context: Context) -> Iterator[tuple[str, _View]]:
+        for sink in self._sinks:
+            # The consumer itself has said whatever there is to note.
+            own, consumer = replace(context, name=sink.name, layers=sink.layers, notes=Notes()), sink.consumer
+            assert isinstance(consumer, Selecting)
+            if isinstance(consumer, Scoring) and (rules := consumer.rules(first, own)).selection.level == "document":
+                yield sink.name, _View("identifiers", sink.layers, rules)
+            else:
+                yield sink.name, _View("classes", sink.layers, consumer.mention_rules(first, own))
+
+    def _add(self, content: dict[str, Any]) -> None:
+        self._lines.append(to_line(content) + "\n")
+        self._buffered += len(self._lines[-1])
+        if self._buffered > _BUFFERED_CHARACTERS:
+            self._flush()
+
+    def _flush(self) -> None:
+        try:
+            with self._path.open("ab") as stream:
+                stream.write(gzip.compress("".join(self._lines).encode("ascii"), COMPRESSION, mtime=0))
+        except OSError as error:
+            message = f"the documents cannot be stored for the report: {error.strerror or error}"
+            raise OutputError(message, hint="Check the free space and your rights in the run folder.") from error
+        self._lines, self._buffered = [], 0

@@ -1,0 +1,161 @@
+"""Writing the report and its figures: during a run, beside a scoring, or again from a run folder."""
+
+import json
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+from spanbench.api.analysis import staged_file
+from spanbench.api.plugins import PathLike
+from spanbench.consumers.report.content import packed_corpora, read_content
+from spanbench.consumers.report.figures.catalog import figures_of
+from spanbench.consumers.report.figures.drawing import Figure
+from spanbench.consumers.report.figures.svg import to_svg
+from spanbench.consumers.report.page import page
+from spanbench.consumers.report.recording import ANNOTATIONS_FILE, recorded
+from spanbench.framework.errors import ConfigError, CorpusError, OutputError, suggest
+from spanbench.framework.manifest import MANIFEST_SCHEMA, make_manifest
+from spanbench.framework.notes import Notes
+from spanbench.framework.pipeline import Pipeline
+from spanbench.framework.results import Results
+from spanbench.framework.run_folder import MANIFEST, write_json
+from spanbench.framework.stored_results import load_results
+
+REPORT_FILE = "report.html"
+FIGURES_FOLDER = "figures"
+
+
+class Drawn(NamedTuple):
+    """The files that were written, the page first, and what there is to say about them."""
+
+    files: list[Path]
+    notes: list[str]
+
+
+def report(run: PathLike, *, out: PathLike | None = None, texts: bool = True, taggers: Sequence[str] = ()) -> Drawn:
+    """Draw a run folder's report again, and write its figures as SVG and PNG. No engine runs and no corpus is read.
+
+    With `out`, the page alone is written, to that file, and the folder stays as it is. `taggers` are those of
+    Figure 2's panels C and D.
+    """
+    folder, notes = Path(run), Notes()
+    manifest = _read_manifest(folder)
+    results = load_results(folder)
+    _check_taggers(taggers, results)
+    if not (folder / ANNOTATIONS_FILE).exists():
+        notes.add(f"the run has no {ANNOTATIONS_FILE}, so the report shows neither errors nor documents")
+    try:
+        html, figures = _draw(folder, results, manifest, texts=texts, taggers=tuple(taggers))
+    except (KeyError, IndexError, TypeError, ValueError, AttributeError) as error:
+        hint = "Restore the files as the run wrote them, or repeat the run."
+        raise CorpusError(f"holds results that were edited or damaged ({error!r})", path=folder, hint=hint) from error
+    if out is not None:
+        with staged_page(out, [folder]) as staging:
+            staging.write_bytes(html)
+        return Drawn([Path(out)], list(notes))
+    if not texts:
+        notes.add(f"{ANNOTATIONS_FILE} keeps any texts that the run stored; pass on the page alone")
+    files = {REPORT_FILE: html, **_figure_files(figures, notes)}
+    # Listed first, so that an interruption leaves no file that would keep a later run from replacing the folder.
+    with staged_file(folder / MANIFEST, []) as staging:
+        write_json(staging, manifest | {"files": sorted({*manifest["files"], *files})})
+    for name, content in files.items():
+        with staged_file(folder / name, []) as staging:
+            staging.write_bytes(content)
+    return Drawn([folder / name for name in files], list(notes))
+
+
+def write_report(folder: Path, results: Results, manifest: dict[str, Any], *, figures: bool = False) -> None:
+    """Add the report to a folder in which a `recorded` pipeline has run."""
+    html, drawn = _draw(folder, results, manifest)
+    (folder / REPORT_FILE).write_bytes(html)
+    if figures:
+        notes = Notes()
+        for name, content in _figure_files(drawn, notes).items():
+            (folder / FIGURES_FOLDER).mkdir(exist_ok=True)
+            (folder / name).write_bytes(content)
+        # These are about the pictures, so they come after scores.json is written.
+        results.notes += notes
+
+
+def run_with_report(
+    pipeline: Pipeline, run: Callable[[Pipeline], Results], target: PathLike, *, texts: bool
+) -> Results:
+    """For commands that keep no run folder."""
+    with staged_page(target, pipeline.input_paths()) as staging, TemporaryDirectory(prefix="spanbench-") as folder:
+        results = run(recorded(pipeline, Path(folder), texts=texts))
+        staging.write_bytes(_draw(Path(folder), results, make_manifest(pipeline))[0])
+    return results
+
+
+@contextmanager
+def copied_report(target: PathLike | None, out: PathLike | None, inputs: Sequence[Path]) -> Iterator[Path]:
+    """The run folder to make: `out`, or else a temporary one. Once it is made, its page is copied to `target`."""
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(TemporaryDirectory(prefix="spanbench-")), "run") if out is None else Path(out)
+        if target is None or Path(target).resolve() == (folder / REPORT_FILE).resolve():
+            yield folder
+            return
+        if Path(target).resolve().is_relative_to(folder.resolve()):
+            hint = f"The folder gets its {REPORT_FILE} in any case. For a copy, name a file outside it."
+            raise OutputError("lies in the run folder", path=Path(target), hint=hint)
+        staging = stack.enter_context(staged_page(target, inputs))
+        yield folder
+        shutil.copyfile(folder / REPORT_FILE, staging)
+
+
+@contextmanager
+def staged_page(target: PathLike, inputs: Sequence[Path]) -> Iterator[Path]:
+    # Also keeps a forgotten FILE from making the next argument, which may be a corpus, the one to overwrite.
+    if Path(target).suffix.lower() not in (".html", ".htm"):
+        raise OutputError("is no name for a web page", path=Path(target), hint="Give a file name that ends in .html.")
+    with staged_file(Path(target), inputs) as staging:
+        yield staging
+
+
+def _draw(
+    folder: Path, results: Results, manifest: dict[str, Any], *, texts: bool = True, taggers: tuple[str, ...] = ()
+) -> tuple[bytes, list[Figure]]:
+    content = read_content(folder, results, manifest, taggers)
+    figures = figures_of(content)
+    return page(content, packed_corpora(folder, texts=texts), figures).encode(), figures
+
+
+def _figure_files(figures: Sequence[Figure], notes: Notes) -> dict[str, bytes]:
+    if not figures:
+        notes.add("there are no scores, so there are no figures")
+        return {}
+    from spanbench.consumers.report.figures.png import to_png
+
+    files = {}
+    for figure in figures:
+        files[f"{FIGURES_FOLDER}/{figure.name}.svg"] = to_svg(figure).encode()
+        files[f"{FIGURES_FOLDER}/{figure.name}.png"] = to_png(figure, notes)
+    return files
+
+
+def _read_manifest(folder: Path) -> dict[str, Any]:
+    try:
+        manifest: dict[str, Any] = json.loads((folder / MANIFEST).read_bytes())
+        ours = manifest["tool"] == "spanbench" and all(isinstance(name, str) for name in manifest["files"])
+    except (OSError, ValueError, KeyError, TypeError):
+        ours = False
+    if not ours:
+        problem = f"is not a run folder: it has no readable {MANIFEST}" if folder.exists() else "does not exist"
+        raise CorpusError(problem, path=folder, hint="Give a folder that `spanbench run` or `sweep` wrote.")
+    if manifest.get("schema") != MANIFEST_SCHEMA:
+        raise CorpusError("is of a later format", path=folder / MANIFEST, hint="Read it with a newer spanbench.")
+    return manifest
+
+
+def _check_taggers(taggers: Sequence[str], results: Results) -> None:
+    sweeps = results.sections.get("sweeps", [])
+    known = {name for sweep in sweeps if sweep["correlations"] for name in sweep["taggers"]}
+    if len(taggers) > 2:
+        raise ConfigError("Figure 2 has panels for two taggers", hint="Name one or two.")
+    for name in taggers:
+        if name not in known:
+            raise ConfigError(f"no Figure 2 of this run has the tagger '{name}'", hint=suggest(name, known))
