@@ -68,6 +68,10 @@ class OpenCorpus:
                 document.add_layer(name, layers[position])
             yield document
 
+    def add_layers(self, name: str, layers: list[Layer]) -> None:
+        """Give each document, in order, one more layer."""
+        self._layers[name] = layers
+
     def _gold(self) -> Iterator[Document]:
         if self._kept is not None:
             yield from self._kept

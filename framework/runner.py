@@ -13,6 +13,7 @@ from spanbench.framework.model import Document
 from spanbench.framework.notes import Notes
 from spanbench.framework.pipeline import Pipeline
 from spanbench.framework.results import Results
+from spanbench.framework.whole_corpus import add_corpus_layers
 
 if TYPE_CHECKING:
     from spanbench.framework.tagging import Tagging
@@ -51,6 +52,7 @@ def run_pipeline(
     notes, results = Notes(), Results()
     for corpus in open_corpora(pipeline, notes, keep=keep):
         corpus_notes = notes.about(corpus.name) if len(pipeline.corpora) > 1 else notes
+        add_corpus_layers(pipeline.steps, corpus, corpus_notes)
         documents = tagging.annotate(batches(corpus), corpus_notes) if tagging else iter(corpus)
         consumers = [
             (

@@ -17,6 +17,7 @@ from spanbench.framework.model import Document, Layer
 from spanbench.framework.notes import Notes
 from spanbench.framework.pipeline import Pipeline
 from spanbench.framework.steps import Step
+from spanbench.framework.whole_corpus import CorpusEngine
 
 _FAILED = "documents on which the engine failed, left unanswered"
 _INPUT_FAILED = "documents left unanswered because an engine that it reads failed"
@@ -60,7 +61,9 @@ class Tagging:
             if jobs > 1:
                 raise ConfigError("worker processes need Linux or macOS", hint="Leave out --jobs, or use WSL.")
             jobs = 0
-        self._steps, self._registry = pipeline.steps, pipeline.registry
+        # Documents come with the layers of corpus engines, which no batch could make and no cache may hold.
+        self._steps = [step for step in pipeline.steps if not isinstance(step.engine, CorpusEngine)]
+        self._registry = pipeline.registry
         self._jobs, self._scheduler = jobs if self._steps else 0, scheduler
         self._remarks: dict[str, None] = {}
         self._counts: dict[str, Counter[str]] = {step.name: Counter() for step in self._steps}

@@ -11,8 +11,8 @@ from spanbench.readers.terms.numbers import is_number
 Row = tuple[int, list[str]]
 Roles = dict[str, int]
 
-ACTER_LABELS = {"specific_term", "common_term", "ood_term", "named_entity"}
 HEADER_SEARCH = 8
+_ACTER_LABEL = re.compile(r"(specific|common|ood)[_ ]term|named[_ ]entity", re.IGNORECASE)
 _NAMES = {
     "term": r"(gold|extracted|candidate|predicted|ranked|reference|key)?(terms?|candidates?|words?|phrases?|ngrams?)"
     r"|termes?|t[eé]rminos?|begriffe?",
@@ -29,6 +29,10 @@ _SAY_HEADER = "header=true or header=false (with --gold-with or --pred-with, or 
 def role_of(cell: str) -> str | None:
     name = re.sub(r"[\W_]", "", cell.lower())
     return next((role for role, pattern in _NAMES.items() if re.fullmatch(pattern, name)), None)
+
+
+def is_acter_label(cell: str) -> bool:
+    return _ACTER_LABEL.fullmatch(cell) is not None
 
 
 def cell_at(row: Sequence[str], at: int) -> str:
@@ -56,7 +60,7 @@ def _filled(row: Sequence[str]) -> int:
 
 
 def _is_data(row: Sequence[str]) -> bool:
-    return _filled(row) > 1 and any(is_number(cell) or cell.lower() in ACTER_LABELS for cell in row)
+    return _filled(row) > 1 and any(is_number(cell) or is_acter_label(cell) for cell in row)
 
 
 def _header_of_table(rows: Sequence[Row], header: bool | None) -> int | None:
@@ -76,8 +80,9 @@ def _header_of_table(rows: Sequence[Row], header: bool | None) -> int | None:
         # pandas numbers the columns that have no name.
         return 0 if [cell for cell in top[0] if cell] in (["0", "1"], ["0", "1", "2"]) else None
     above = top[first - 1]
-    typed = [at for at, cell in enumerate(top[first]) if at and (is_number(cell) or cell.lower() in ACTER_LABELS)]
-    lacking = _filled(above) < 2 or any(_NO_VALUE.fullmatch(cell_at(above, at)) for at in typed)
+    typed = [at for at, cell in enumerate(top[first]) if at and (is_number(cell) or is_acter_label(cell))]
+    cells = [cell_at(above, at) for at in typed]
+    lacking = _filled(above) < 2 or any(_NO_VALUE.fullmatch(cell) or re.search(r"\d", cell) for cell in cells)
     if lacking and not header and not any(map(role_of, above)):
         raise CorpusError(
             f"{excerpt(' | '.join(above))} may be a title, or a term that lacks the score or label of those below",
@@ -112,6 +117,8 @@ def named_roles(header: Row, rows: Sequence[Row], notes: Notes) -> Roles | None:
         if columns:
             roles[role] = columns[0]
     if "term" not in roles:
+        if len(roles) == _filled(names) > 0:
+            raise CorpusError("the header has no column of terms", line=line, hint=_ADD_HEADER)
         return None
     others = [at for at, name in enumerate(names) if name and at not in roles.values()]
     numeric = [at for at in others if _is_numeric(_column(rows, at)) and not _counts_up(_column(rows, at))]
@@ -151,6 +158,8 @@ def inferred_roles(rows: Sequence[Row], notes: Notes, *, headed: bool) -> Roles:
         raise CorpusError(f"{len(numeric)} columns hold numbers, and any may be the score", hint=_ADD_HEADER)
     if numeric:
         roles["score"] = numeric[0]
+    for at in columns:
+        notes.count("columns that are not read", f"column {at + 1}", times=at not in roles.values())
     order = sorted(roles, key=roles.__getitem__)
     if order not in (["term", "score"], ["term", "label"]) or not _is_data(rows[0][1]):
         first = excerpt(cell_at(rows[0][1], roles["term"]))
@@ -164,8 +173,11 @@ def inferred_roles(rows: Sequence[Row], notes: Notes, *, headed: bool) -> Roles:
 def _text_roles(columns: Sequence[list[str]], places: Sequence[int], *, scored: bool) -> Roles:
     if len(columns) == 1:
         return {"term": places[0]}
-    if ACTER_LABELS.issuperset(cell.lower() for cell in columns[-1] if cell):
-        return _text_roles(columns[:-1], places[:-1], scored=scored) | {"label": places[-1]}
+    for at, cells in enumerate(columns):
+        if 2 * sum(map(is_acter_label, cells)) > _filled(cells):
+            # A label follows its term, so what comes after the label is something else.
+            rest = slice(at) if at else slice(1, None)
+            return _text_roles(columns[rest], places[rest], scored=scored) | {"label": places[at]}
     if len(columns) == 2:
         first, second = (len(set(cells)) for cells in columns)
         like_ids = all(re.fullmatch(r"\S*\d\S*", cell) for cell in columns[0])

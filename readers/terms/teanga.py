@@ -2,6 +2,7 @@
 
 import re
 import reprlib
+import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,7 +46,11 @@ class Teanga(Reader):
             if name not in corpus.layers:
                 raise CorpusError(f"declares no layer '{name}'", path=self.path, hint=suggest(name, corpus.layers))
         for id in corpus.documents:
-            yield corpus.record(id, self.layer, self.label_layer)
+            record = corpus.record(id, self.layer, self.label_layer)
+            following = "".join((record.text or "")[mention.end : mention.end + 1] for mention in record.mentions)
+            cut = sum(unicodedata.combining(character) > 0 for character in following)
+            notes.count("spans that end before an accent, as if the text was decomposed later", id, times=cut)
+            yield record
 
 
 class TeangaCorpus:

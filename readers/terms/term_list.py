@@ -11,7 +11,7 @@ from spanbench.framework.model import GOLD_TERMS, Layer
 from spanbench.framework.notes import Notes
 from spanbench.framework.record import Record
 from spanbench.readers.json_files import is_json
-from spanbench.readers.terms.columns import ACTER_LABELS
+from spanbench.readers.terms.columns import is_acter_label
 from spanbench.readers.terms.entries import TermFile
 from spanbench.readers.terms.json_terms import load_json, read_json_terms
 from spanbench.readers.terms.table import read_table
@@ -34,9 +34,9 @@ class TermList(Reader):
     @classmethod
     def recognizes(cls, probe: Probe) -> bool:
         # Any text is a list of something, so only ACTER's is claimed. Its own CoNLL files have B, I and O.
-        lines = probe.head(probe.files[0]).lower().split("\n")[:50] if len(probe.files) == 1 else []
+        lines = probe.head(probe.files[0]).split("\n")[:50] if len(probe.files) == 1 else []
         rows = [row for line in lines if (row := line.replace('"', "").replace(";", "\t").replace(",", "\t").strip())]
-        labelled = sum(row.rpartition("\t")[2].strip() in ACTER_LABELS and row.count("\t") == 1 for row in rows)
+        labelled = sum(is_acter_label(row.rpartition("\t")[2].strip()) and row.count("\t") == 1 for row in rows)
         return 2 * labelled > len(rows)
 
     def read(self, notes: Notes) -> Iterator[Record]:
