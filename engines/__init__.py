@@ -4,6 +4,7 @@ from spanbench.framework.hooks import hookimpl
 
 _ENGINES = {
     "aggregate": "spanbench.framework.steps:ListedAggregate",
+    "c-value": "spanbench.engines.c_value:CValue",
     "command": "spanbench.engines.wrappers.command:Command",
     "consensus": "spanbench.engines.combiners.voting:Consensus",
     "consensus+overlap": "spanbench.engines.combiners.voting:ConsensusOverlap",
