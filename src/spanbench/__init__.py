@@ -46,8 +46,10 @@ if TYPE_CHECKING:
     from spanbench.framework.results import Score as Score
     from spanbench.framework.steps import Aggregate as Aggregate
     from spanbench.framework.steps import Step as Step
+    from spanbench.framework.whole_corpus import CorpusEngine as CorpusEngine
 
 _NAMES_BY_MODULE = {
+    "framework.whole_corpus": ["CorpusEngine"],
     "api.reporting": ["report"],
     "api.term_scoring": ["score_terms"],
     "api.meddoprof": ["meddoprof"],
