@@ -63,7 +63,7 @@ function lineOf(source, [begin, end], layers, chosen, gutter) {
     const { mention, kind, found } = mark, title = described(source, layer, mark);
     const style = `grid-area:${row}/${column(from)}/auto/${column(to)}`;
     if (gap) return el(`span.bar.gap.${kind}`, { style });
-    const words = [kind !== "plain" && kind !== "correct" && kind, mention.label !== "_" && mention.label];
+    const words = [kind !== "plain" && kind !== "correct" && `×${kind}`, mention.label !== "_" && mention.label];
     const node = el(`span.bar.${kind}`, { style, title, tabindex: 0, role: "img", "aria-label": title }, words.filter(Boolean).join(" "));
     node.classList.toggle("chosen", Boolean(chosen) && (layer.gold ? chosen.gold.includes(mention) : found === chosen));
     return node;
@@ -96,7 +96,7 @@ function tracks(entry, systems, chosen, width) {
   });
   const offset = chosen ? (chosen.predicted[0] ?? chosen.gold[0]).begin : 0;
   pages.reset(lines.length, lines.findIndex(([, end]) => offset < end));
-  return [text, detail, pages.node];
+  return [detail, text, pages.node];
 }
 
 // For identifiers, and for spans that have no text to stand under.

@@ -66,7 +66,7 @@ class Axes:
         yield Text((left - 28, top + self.side / 2), fitted(y_name, 8, self.side), anchor="middle", upright=True)
 
     def f_contours(self) -> Iterator[Mark]:
-        """Lines of equal F, for recall along x and precision along y. Those that reach the right edge are labelled."""
+        """Lines of equal F, for recall along x and precision along y. Each has its value where it ends."""
         step = max(self.x.step, self.y.step)
         levels = Scale(0, 1, min(step, 0.1))
         right, top, labelled = min(self.x.high, 1), min(self.y.high, 1), math.inf
@@ -82,6 +82,8 @@ class Axes:
             if end == right and labelled - points[-1][1] > 7:
                 labelled = points[-1][1]
                 yield Text((self.left + self.side + 3, labelled), levels.label(f), 6.5, MUTED)
+            elif end < right and self.left + 10 < points[-1][0] < self.left + self.side - 16:
+                yield Text((points[-1][0] + 1, points[-1][1] - 5), levels.label(f), 6.5, MUTED)
 
 
 def _other(f: float, one: float) -> float:

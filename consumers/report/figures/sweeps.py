@@ -1,12 +1,14 @@
 """A sweep's figures: Figure 2, downstream against upstream, and the precision and recall of its rows."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from spanbench.consumers.report.content import Columns, Content, Json
 from spanbench.consumers.report.figures.axes import Axes, Scale, alike_scales
-from spanbench.consumers.report.figures.drawing import INK, Dots, Figure, Line, Mark, Text, colour_of, flowed
+from spanbench.consumers.report.figures.drawing import INK, Dots, Figure, Line, Mark, Point, Text, colour_of, flowed
 from spanbench.framework.sweeps import MENTION
 
 _OVERLAP = "overlap"
@@ -60,7 +62,9 @@ def _downstream(section: str, sweep: Json, table: Columns, chosen: Sequence[str]
         marks += axes.frame(f"({'ABCDEF'[at]}) {title}", *names)
         bottom = max(bottom, _scatter(axes, xs, ys, groups, marks))
         if groups is everything and overall[upstream] is not None:
-            marks.append(Text((axes.left + 5, axes.top + 8), f"r = {overall[upstream]:.3f}", 7))
+            below = axes.left + _SIDE / 2, axes.top + _SIDE + _BELOW + 1
+            marks.append(Text(below, f"r = {overall[upstream]:.3f}", 7, anchor="middle"))
+            bottom = max(bottom, below[1] + 10)
     caption = (
         f"Downstream F against the upstream mention scores, for the {sweep['rows']:,} rows of the sweep "
         f"“{sweep['name']}” on {sweep['corpus']}. r is Pearson’s; the rows are not independent samples."
@@ -95,10 +99,15 @@ def _scatter(
     diameter = 4 if len(xs) <= 50 else 2.6 if len(xs) <= 600 else 1.5
     # The larger groups lie below, so that they hide no small one.
     ordered = sorted(groups, key=lambda group: (group.colour != _BACKGROUND, -len(group.rows)))
-    for at, group in enumerate(ordered):
+    places = [axes.all_at((xs[row], ys[row]) for row in group.rows) for group in ordered]
+    covering = Counter(chain.from_iterable(places))
+    for group, own in zip(ordered, places, strict=True):
+        covering.subtract(own)
         # Where rows coincide, as a vote's often do with and without the filter, the lower dot shows as a rim.
-        rim = min(len(ordered) - 1 - at, 2) * 1.5 if len(xs) <= 50 and group.colour != _BACKGROUND else 0
-        marks.append(Dots(axes.all_at((xs[row], ys[row]) for row in group.rows), group.colour, diameter + rim))
+        by_rim: dict[int, list[Point]] = {}
+        for place in own:
+            by_rim.setdefault(0 if group.colour == _BACKGROUND else min(covering[place], 3), []).append(place)
+        marks += [Dots(points, group.colour, diameter * (1 + 0.55 * rims)) for rims, points in by_rim.items()]
     bottom = axes.top + axes.side + _BELOW
     if not (named := [group for group in groups if group.name and group.rows]):
         return bottom

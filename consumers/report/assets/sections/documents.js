@@ -1,6 +1,6 @@
 // Finds cases and documents, and opens them in their text.
 
-const CONTEXT = 45;
+const CONTEXT = 32;
 // What can be listed besides the cases of one class.
 const ERRORS = Symbol("errors"), MENTIONS = Symbol("mentions"), DOCUMENTS = Symbol("documents"), UNANSWERED = Symbol("unanswered");
 let findCases;

@@ -78,7 +78,7 @@ function changesCard(view, bySystem, system) {
     fill(body, part("Fixed", only(after, before), system, other.value), part("Broken", only(before, after), other.value, system));
   }
   refresh();
-  return card("What changed in the gold that is found", controls(other.node), body);
+  return card("Fixed and broken", controls(other.node), body);
 }
 
 function drawErrors() {

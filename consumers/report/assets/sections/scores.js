@@ -23,6 +23,8 @@ function scoresCard() {
 
   function refresh() {
     const rows = (perLabel.checked ? data.scores : totals).filter((score) => filters.every((f) => f.admits(score[f.key])));
+    const least = Math.floor(10 * rows.reduce((low, row) => Math.min(low, row.f1, row.f1_low ?? 1), 0.9)) / 10;
+    const most = Math.ceil(10 * rows.reduce((high, row) => Math.max(high, row.f1, row.f1_high ?? 0), least + 0.01)) / 10;
     scores.update(rows, [
       several("corpus") && textColumn("Corpus", "corpus"),
       several("consumer") && textColumn("Consumer", "consumer"),
@@ -32,7 +34,7 @@ function scoresCard() {
       intervalColumn("Precision", "precision"),
       intervalColumn("Recall", "recall"),
       intervalColumn("F1", "f1"),
-      { title: "F1, from 0 to 1", show: (row) => whisker(row.f1, row.f1_low, row.f1_high) },
+      { title: `F1, ${least} to ${most}`, show: (row) => whisker(row.f1, row.f1_low, row.f1_high, least, most) },
       severalLabels && fractionColumn("Macro F1", "macro_f1"),
       ...["tp", "fp", "fn"].map((key) => numberColumn(key, key)),
       totals.some((score) => score.unanswered) && numberColumn("Unanswered", "unanswered"),
@@ -42,7 +44,8 @@ function scoresCard() {
   refresh();
   const hasIntervals = totals.some((score) => score.f1_low != null);
   return card("Scores",
-    remark("Totals are micro averages. ", hasIntervals && "The small figures are 95% bootstrap intervals. ", "A heading sorts its column."),
+    remark(`Totals are micro averages${"terms" in data.sections ? ", but for terms the tab Terms names the average" : ""}. `,
+      hasIntervals && "The small figures are 95% bootstrap intervals. ", "A heading sorts its column."),
     controls(filters.map(({ node }) => node), data.scores.length > totals.length && el("label.check", perLabel, "Per label")),
     scores.node);
 }
@@ -82,7 +85,9 @@ function inputWarning() {
   const silent = distinct(totals.filter((score) => score.unanswered).map((score) => score.system));
   return data.notes.length + silent.length > 0 && warning(
     silent.length > 0 && `Some documents have no answer from ${silent.join(", ")}; their gold counts as missed. `,
-    el("a", { href: "#provenance" }, `Read the ${counted(data.notes.length, "note")}`), " before you quote these scores.");
+    data.notes.length === 1
+      ? `Note: ${data.notes[0]}.`
+      : [el("a", { href: "#provenance" }, `Read the ${data.notes.length} notes`), " before you quote these scores."]);
 }
 
 sections.push({
