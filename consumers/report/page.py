@@ -15,7 +15,7 @@ from spanbench.consumers.report.figures.drawing import Figure, legible
 from spanbench.consumers.report.figures.svg import to_svg
 
 # Each script under sections/ adds one tab, in this order.
-_SECTIONS = ("scores", "comparisons", "errors", "diagnostics", "sweeps", "documents", "provenance")
+_SECTIONS = ("scores", "terms", "comparisons", "errors", "diagnostics", "sweeps", "documents", "provenance")
 _SCRIPTS = ("page", "table", "corpus", "tracks", *(f"sections/{name}" for name in _SECTIONS))
 # These quote the texts. The page has no need of them, since it counts the stored classes.
 _LEFT_OUT = ("errors", "changes")

@@ -16,7 +16,7 @@ from spanbench.consumers.scoring.selection import Selection
 from spanbench.framework.components import Consumer, Context
 from spanbench.framework.errors import OutputError
 from spanbench.framework.labels import LabelRules
-from spanbench.framework.model import GOLD, RESERVED_LAYERS, Document, Layer, Mention
+from spanbench.framework.model import GOLD, GOLD_TERMS, RESERVED_LAYERS, Document, Layer, Mention
 from spanbench.framework.notes import Notes
 from spanbench.framework.pipeline import Pipeline, Sink
 
@@ -105,7 +105,7 @@ class _Recorder(Consumer):
             if view not in views:
                 views.append(view)
             views[views.index(view)].consumers.append(name)
-        layers = tuple(name for name in first.layers if name not in RESERVED_LAYERS)
+        layers = tuple(name for name in first.layers if name not in (*RESERVED_LAYERS, GOLD_TERMS))
         as_given = Rules(selection=Selection(labels=LabelRules()), matchers={}, pairing="any", alternatives=False)
         return views or [_View("layers", layers, as_given)]
 

@@ -38,7 +38,8 @@ class Teanga(Reader):
     @classmethod
     def recognizes(cls, probe: Probe) -> bool:
         head = probe.head(probe.files[0]) if len(probe.files) == 1 else ""
-        return bool(_META.search(head) and _CHARACTERS.search(head)) and json_format(head) is None
+        declares = _META.search(head) and _CHARACTERS.search(head)
+        return bool(declares) and not head.lstrip().startswith("[") and json_format(head) is None
 
     def read(self, notes: Notes) -> Iterator[Record]:
         corpus = TeangaCorpus.load(self.path, self.encoding)

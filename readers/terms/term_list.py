@@ -40,14 +40,16 @@ class TermList(Reader):
         return 2 * labelled > len(rows)
 
     def read(self, notes: Notes) -> Iterator[Record]:
-        found = self.terms(notes)
+        found = self.gold_terms(notes)
         if found.by_document:
             notes.add("the terms of all its documents are taken as one list")
         terms = tuple(entry.term for _, entries in found.documents for entry in entries)
         if not terms:
             raise CorpusError("holds no term", path=self.path, hint="Check that this is the right file.")
-        records = iter([Record(id=one_file(self.path).stem, text=None, annotated=False)])
-        if self.texts is not None:
+        if self.texts is None:
+            notes.add(f"its {len(terms)} terms have no offsets; `spanbench terms` and the consumer `terms` use them")
+            records = iter([Record(id=one_file(self.path).stem, text=None, annotated=False)])
+        else:
             records = Text(path=self.texts, encoding=self.encoding).read(notes)
         for number, record in enumerate(records):
             if not number:
@@ -56,6 +58,12 @@ class TermList(Reader):
 
     def read_predictions(self, notes: Notes) -> Iterator[Record]:
         raise ConfigError("a list of terms has no mentions", path=self.path, hint="Score it with `spanbench terms`.")
+
+    def gold_terms(self, notes: Notes) -> TermFile:
+        found = self.terms(notes)
+        if any(entry.score is not None for _, entries in found.documents for entry in entries):
+            notes.add("its numbers are not used: every listed term counts as gold, even one marked 0")
+        return found
 
     def terms(self, notes: Notes) -> TermFile:
         file = one_file(self.path)

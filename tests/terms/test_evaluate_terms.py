@@ -104,12 +104,12 @@ def test_a_corpus_of_the_teanga_package(reference_cases, tmp_path):
     # teanga pins an old regex, so it gets an environment of its own.
     subprocess.run([sys.executable, "-m", "venv", tmp_path / "env"], check=True)
     python = tmp_path / "env/bin/python"
-    subprocess.run([python, "-m", "pip", "install", "--quiet", "teanga==0.1.0"], check=True)
+    subprocess.run([python, "-m", "pip", "install", "--quiet", "teanga==0.1.0", "pluggy"], check=True)
     script = """
 import dataclasses, json, pathlib, sys, teanga
 from spanbench.terms import evaluate
 results, found = json.load(open("cvalue_results.json")), []
-for corpus in teanga.read_json("terms_on_text.json"), teanga.read_yaml("terms_on_tokens.yaml"):
+for corpus in teanga.read_json(open("terms_on_text.json")), teanga.read_yaml("terms_on_tokens.yaml"):
     found += [dataclasses.asdict(evaluate(results, corpus, **case["kwargs"])) for case in json.load(open("cases.json"))]
 corpus = teanga.text_corpus()
 corpus.add_layer_meta("terms", layer_type="span", base="tokens")
@@ -123,7 +123,7 @@ for layer in ("absent", "terms"):
         errors.append(type(error).__name__)
 for document in corpus.docs:
     document.tokens, document.terms = [[0, 2], [2, 4]], [[0, 2]]
-corpus.to_yaml(sys.argv[1])
+pathlib.Path(sys.argv[1]).write_text(corpus.to_yaml_str())
 own = [{"doc_id": d.id, "terms": [{"term": str(d.text)[:4], "score": 1}]} for d in corpus.docs]
 print(json.dumps([found, errors, [evaluate(own, gold, "macro").f1 for gold in (corpus, pathlib.Path(sys.argv[1]))]]))
 """

@@ -117,6 +117,8 @@ def test_a_lower_rank_is_better(read):
     [
         ("a\t2.5\nb\tNaN\nc\t1\n", "terms.txt:2: the score 'NaN' is not a finite number"),
         ("a\tNA\nb\t2\nc\t1\n", "terms.txt:1: .* may be a title, or a term"),
+        ("a\tca. 3\nb\t2\nc\t1\n", "terms.txt:1: .* may be a title, or a term"),
+        ("doc_id,score\nd1,2\n", "no column of terms"),
         ("a\t2.5\nb\nc\t1\n", "terms.txt:2: the score is missing"),
         ("term,score\na,2,5\n", "has 3 columns, not 2"),
         ("a,2,5\nb,1,7\n", "2 columns hold numbers"),
@@ -136,8 +138,9 @@ def test_what_is_in_doubt_is_refused(read, content, cause):
         read(content)
 
 
-def test_labels_select_terms(read):
-    found, notes = read("a\tCommon_Term\nb\tNamed_Entity\n", labels=("Common_Term",))
+@pytest.mark.parametrize("row", ["{0}\t{1}\n", "{1}\t{0}\n", "{0}\t{1}\tseen\n"])
+def test_labels_select_terms(read, row):
+    found, notes = read(row.format("a", "Common_Term") + row.format("b", "Named Entity"), labels=("Common_Term",))
     assert found == {None: [("a", None)]} and "left out for their label: 1" in notes
 
 
@@ -173,6 +176,11 @@ def test_a_damaged_teanga_corpus(write, old, new, cause):
         spanbench.read(write("corpus.yaml", TEANGA.replace(old, new)))
 
 
+def test_teanga_spans_that_cut_off_an_accent_are_noted(write):
+    path = write("corpus.yaml", TEANGA.replace("text: null", "text: cafe\u0301"))
+    assert "end before an accent" in spanbench.read(path).notes[0]
+
+
 def test_other_formats_are_left_alone(write):
     tagged = write("acter.tsv", "heart\tB\nfailure\tI\nkills\tO\n")
     about = write("about.jsonl", [{"text": "ab", "spans": [], "_meta": {"type": "characters"}}])
@@ -186,6 +194,11 @@ def test_a_gold_document_with_no_predictions_is_all_missed(cli, write):
     assert cli("terms", *files, "--json", "--only-predicted-documents").totals == {"term": (1, 0, 0)}
     assert "document 'y' is not in the gold" in cli("terms", *reversed(files)).stderr
     assert cli("terms", files[0], write("none.tsv", ""), "--json", "--average", "micro").totals == {"term": (0, 0, 2)}
+
+
+def test_numbers_in_the_gold_are_pointed_out(cli, write):
+    outcome = cli("terms", write("gold.tsv", "lung\t1\nnull\t0\nliver\t1\n"), write("found.tsv", ROWS), "--json")
+    assert outcome.totals == {"term": (1, 3, 2)} and "every listed term counts as gold" in outcome.stderr
 
 
 def test_the_command_prints_gates_and_refuses(cli, write):

@@ -18,6 +18,8 @@ from spanbench.framework.formats import reader_for, recognize
 from spanbench.framework.model import GOLD
 from spanbench.framework.notes import Notes
 from spanbench.framework.parameters import build
+from spanbench.framework.pipeline import Pipeline, Sink
+from spanbench.framework.predictions import Stored
 from spanbench.framework.registry import Registry
 from spanbench.framework.results import Results
 from spanbench.framework.yaml_nodes import Node
@@ -44,9 +46,13 @@ def score_terms(
     pred_options: Mapping[str, Any] | None = None,
     encoding: str = "utf-8",
     only_predicted_documents: bool = False,
+    report: PathLike | None = None,
     **parameters: Any,
 ) -> Results:
-    """Score the ranked terms in a table or in JSON. `parameters` are those of the consumer `terms`."""
+    """Score the ranked terms in a table or in JSON. `parameters` are those of the consumer `terms`.
+
+    `report` is a file for the HTML report.
+    """
     gold, predicted, registry = Path(gold), Path(predicted), make_registry()
     given = {"resamples": 0} | {key: value for key, value in parameters.items() if value is not None}
     scorer: Terms = build(Terms, Node.of(given), "scoring")
@@ -79,6 +85,13 @@ def score_terms(
     )
     scorer.score(system, paired.documents, paired.gold, context, unanswered=paired.unanswered)
     results.notes = list(notes)
+    if report is not None:
+        from spanbench.api.reporting import run_with_report
+
+        # This tells the report of the inputs and components; a ranking has no documents to send through it.
+        corpora = [Corpus(corpus, reader, stored=(Stored(system, ranked),))]
+        pipeline = Pipeline(name=corpus, registry=registry, corpora=corpora, sinks=[Sink("terms", scorer, (system,))])
+        run_with_report(pipeline, lambda _: results, report, texts=False)
     return results
 
 
@@ -104,7 +117,7 @@ def _gold_format(path: Path, registry: Registry, encoding: str) -> str:
 
 def _read_gold(reader: Reader, path: Path, notes: Notes) -> TermFile:
     if isinstance(reader, TermList):
-        found = reader.terms(notes.about(GOLD))
+        found = reader.gold_terms(notes.about(GOLD))
     else:
         documents: list[tuple[str | None, list[Entry]]] = []
         for document in OpenCorpus(Corpus(GOLD, reader), notes):

@@ -40,6 +40,7 @@ def _numbers(context: click.Context, option: click.Parameter, values: tuple[str,
 @click.option("--intervals", is_flag=True, help="Add 95% bootstrap intervals, under --average micro.")
 @click.option("--resamples", type=int, default=10_000, metavar="N", help="For intervals. Default: 10000.")
 @click.option("--seed", type=int, default=0, metavar="N", help="Of the resampling. Default: 0.")
+@click.option("--report", type=PATH, metavar="FILE", help="Write the HTML report, with the curve of precision at K.")
 @json_option
 @gated
 def command(
