@@ -79,7 +79,7 @@ def test_a_contour_joins_the_f_that_is_written_at_its_end():
     assert len(labelled) >= 5
     for line, text in labelled:
         values = [read_off(frame, point) for point in line.points]
-        assert np.allclose([2 * r * p / (r + p) for r, p in values], float(text.text))
+        assert np.allclose([2 * r * p / (r + p) for r, p in values], float(text.text.removeprefix("F ")))
 
 
 def test_figure_2_shows_each_row_where_the_sweep_has_it(demo_run):

@@ -82,8 +82,8 @@ class Axes:
             if end == right and labelled - points[-1][1] > 7:
                 labelled = points[-1][1]
                 yield Text((self.left + self.side + 3, labelled), levels.label(f), 6.5, MUTED)
-            elif end < right and self.left + 10 < points[-1][0] < self.left + self.side - 16:
-                yield Text((points[-1][0] + 1, points[-1][1] - 5), levels.label(f), 6.5, MUTED)
+            elif end < right and self.left + 10 < points[-1][0] < self.left + self.side - 22:
+                yield Text((points[-1][0] + 1, points[-1][1] - 5), f"F {levels.label(f)}", 6, MUTED)
 
 
 def _other(f: float, one: float) -> float:

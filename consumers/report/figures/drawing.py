@@ -13,15 +13,15 @@ COLOURS = (
     "#0072b2",
     "#d55e00",
     "#111111",
+    "#77bb55",
+    "#9977ff",
+    "#660066",
     "#dd8888",
     "#112299",
-    "#994444",
-    "#660066",
-    "#cc99cc",
-    "#9977ff",
-    "#885577",
     "#aa0000",
-    "#77bb55",
+    "#cc99cc",
+    "#994444",
+    "#885577",
 )
 
 
@@ -71,6 +71,10 @@ class Figure:
 
 def colour_of(number: int) -> str:
     return COLOURS[number % len(COLOURS)]
+
+
+def paler(colour: str) -> str:
+    return "#" + bytes(255 - (255 - channel) * 2 // 5 for channel in bytes.fromhex(colour[1:])).hex()
 
 
 def legible(text: str) -> str:

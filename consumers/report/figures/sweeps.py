@@ -67,7 +67,8 @@ def _downstream(section: str, sweep: Json, table: Columns, chosen: Sequence[str]
             bottom = max(bottom, below[1] + 10)
     caption = (
         f"Downstream F against the upstream mention scores, for the {sweep['rows']:,} rows of the sweep "
-        f"“{sweep['name']}” on {sweep['corpus']}. r is Pearson’s; the rows are not independent samples."
+        f"“{sweep['name']}” on {sweep['corpus']}. r is Pearson’s; the rows are not independent samples. "
+        "A rim shows a second row on the same spot."
     )
     width = 3 * (_LEFT + _SIDE + _RIGHT)
     return Figure(name="figure2", section=section, caption=caption, width=width, height=bottom, marks=marks)
@@ -134,9 +135,12 @@ def _by_presence(tagger: str, table: Columns) -> _Panel:
 
 
 def _taggers_to_show(sweep: Json, table: Columns, chosen: Sequence[str]) -> list[str]:
-    """Unless chosen: the tagger whose joining moves downstream F most under the overlap filter, and a middling one."""
+    """Unless chosen: the tagger whose joining moves a point furthest under the overlap filter, and a middling one."""
     combiner = _OVERLAP if _OVERLAP in table["combiner"] else None
-    entries = [entry for entry in sweep["contributions"][sweep["objective"]] if entry["combiner"] == combiner]
-    ranked = [entry["tagger"] for entry in sorted(entries, key=lambda entry: -abs(entry["f1"] or 0))]
+    moves: dict[str, list[float]] = {}
+    for entry in chain.from_iterable(sweep["contributions"].values()):
+        if entry["combiner"] == combiner:
+            moves.setdefault(entry["tagger"], []).append(entry["f1"] or 0)
+    ranked = sorted(moves, key=lambda tagger: -math.hypot(*moves[tagger]))
     wanted = [*(tagger for tagger in chosen if tagger in ranked), ranked[0], ranked[len(ranked) // 2]]
     return list(dict.fromkeys(wanted))[:2]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, count, product
+from itertools import chain, count, pairwise, product
 
 from spanbench.consumers.report.content import Content
 from spanbench.consumers.report.figures.axes import Axes, alike_scales
@@ -17,10 +17,11 @@ from spanbench.consumers.report.figures.drawing import (
     badge,
     colour_of,
     flowed,
+    paler,
 )
 from spanbench.framework.results import Score
 
-LETTERS = {"strict": "X", "sloppy": "S", "left": "L", "right": "R", "either": "E", "document": "D"}
+LETTERS = {"strict": "X", "sloppy": "S", "left": "L", "right": "R", "either": "E", "document": "D", "term": "T"}
 # Up to this many, the colours are far enough apart to need no numbers.
 _FEW_SYSTEMS = 3
 _LEFT, _RIGHT, _ABOVE, _BELOW = 38, 24, 20, 32
@@ -63,7 +64,8 @@ def _figure(corpora: Mapping[str, Sequence[Score]], numbers: Mapping[str, int], 
     bottom = max(mark.at[1] for mark in legend if isinstance(mark, Text)) + 12
     caption = (
         f"Precision against recall ({what}). Colours are systems, letters are matchers, and grey lines join equal F. "
-        "A letter stands on its value, or is tied to a dot there. The axes are cut to the data."
+        "A pale line joins one system's letters. Each stands on its value, or is tied to a dot there. "
+        "The axes are cut to the data."
     )
     return Figure(
         name="figure1", section="scores", caption=caption, width=width, height=max(height, bottom), marks=marks + legend
@@ -75,7 +77,15 @@ def _points(axes: Axes, scores: Sequence[Score], numbers: Mapping[str, int], let
     places = [axes.at(score.recall, score.precision) for score in scores]
     # All that can stand on their own value do so, before any other is moved out of the way.
     in_place = [room.take(place, 3.2) for place in places]
-    below: list[Mark] = []
+    paths: dict[str, list[Point]] = {}
+    for score in sorted(scores, key=lambda score: score.f1):
+        paths.setdefault(score.system, []).append(axes.at(score.recall, score.precision))
+    below: list[Mark] = [
+        Line([_short_of(one, other, 4), _short_of(other, one, 4)], paler(colour_of(numbers[system])), 0.5)
+        for system, path in paths.items()
+        for one, other in pairwise(path)
+        if math.dist(one, other) > 8
+    ]
     above: list[Mark] = []
     first: dict[str, Point] = {}
     for score, place, stays in zip(scores, places, in_place, strict=True):
