@@ -10,6 +10,7 @@ _CONSUMERS = {
     "brat": "spanbench.consumers.writers.brat:BratWriter",
     "cas-json": "spanbench.consumers.writers.uima:CasJsonWriter",
     "conll": "spanbench.consumers.writers.conll:ConllWriter",
+    "diagnostics": "spanbench.consumers.diagnostics.consumer:Diagnostics",
     "errors": "spanbench.consumers.analysis.errors:Errors",
     "jsonl": "spanbench.consumers.writers.jsonl:JsonlWriter",
     "meddoprof": "spanbench.consumers.meddoprof:MeddoprofScorer",
