@@ -19,6 +19,7 @@ _READERS = {
     "ppi-xml": "spanbench.readers.ppi_xml:PpiXml",
     "pubtator": "spanbench.readers.pubtator:PubTator",
     "spacy": "spanbench.readers.jsonl:Spacy",
+    "suite": "spanbench.readers.suite:Suite",
     "teanga": "spanbench.readers.terms.teanga:Teanga",
     "term-list": "spanbench.readers.terms.term_list:TermList",
     "texas": "spanbench.readers.inline:Texas",
