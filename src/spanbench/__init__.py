@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from spanbench.api.scoring import compare as compare
     from spanbench.api.scoring import score as score
     from spanbench.api.sweeping import sweep as sweep
+    from spanbench.api.tables import table as table
     from spanbench.api.term_scoring import score_terms as score_terms
     from spanbench.api.training import train as train
     from spanbench.framework.cas import new_cas as new_cas
@@ -49,6 +50,7 @@ if TYPE_CHECKING:
     from spanbench.framework.whole_corpus import CorpusEngine as CorpusEngine
 
 _NAMES_BY_MODULE = {
+    "api.tables": ["table"],
     "framework.whole_corpus": ["CorpusEngine"],
     "api.reporting": ["report"],
     "api.term_scoring": ["score_terms"],
