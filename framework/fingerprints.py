@@ -16,7 +16,7 @@ from spanbench.framework.files import archive_of
 from spanbench.framework.layer_cache import to_json
 from spanbench.framework.model import Document
 from spanbench.framework.registry import KINDS, Kind, Registry
-from spanbench.framework.sources import Code, Sources, files_below
+from spanbench.framework.sources import Code, Sources, files_below, is_python
 from spanbench.framework.steps import Aggregate, Step
 
 _Stamp = tuple[int, ...]
@@ -131,8 +131,8 @@ class _Survey:
         files = files_below(root)
         self.files.update(files)
         # A script or a package also depends on what it imports.
-        if root.suffix == ".py":
-            self._sources.add_file(self.code, root)
+        if is_python(root):
+            self._sources.add_script(self.code, root)
         elif (root / "__init__.py").is_file():
             for file in files:
                 self._sources.add_file(self.code, file, ".".join(file.relative_to(root.parent).parts[:-1]))

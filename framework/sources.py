@@ -23,6 +23,8 @@ class Code:
     libraries: set[str] = field(default_factory=set)
     # The modules and packages that were already looked into.
     followed: set[Path] = field(default_factory=set)
+    # Where an import may be found as the code runs, though it is not on this process's path.
+    folders: list[Path] = field(default_factory=list)
 
 
 def files_below(path: Path) -> list[Path]:
@@ -41,11 +43,25 @@ def files_below(path: Path) -> list[Path]:
     return found
 
 
+def is_python(path: Path) -> bool:
+    """By its extension or, for a launcher that has none, by its first line."""
+    if path.suffix or not path.is_file():
+        return path.suffix == ".py"
+    with path.open("rb") as stream:
+        return re.match(rb"#!.*python", stream.readline(300)) is not None
+
+
+def module_name(file: Path) -> tuple[Path, str]:
+    """The folder from which a file is imported, and its name there, which is dotted if it lies in a package."""
+    root = next((folder for folder in file.parents if not (folder / "__init__.py").is_file()), file.parent)
+    return root, ".".join(file.relative_to(root).with_suffix("").parts).removesuffix(".__init__")
+
+
 class Sources:
     """Follows import statements, those inside functions too. What it has read it remembers, so it serves one run."""
 
     def __init__(self) -> None:
-        self._imports: dict[Path, list[str]] = {}
+        self._imports: dict[tuple[Path, str], list[str]] = {}
         self._libraries: dict[str, set[str]] = {}
 
     def add_framework(self, code: Code) -> None:
@@ -58,23 +74,34 @@ class Sources:
         if module.startswith(f"{_OURS}_plugin_") and file:
             self.add_file(code, Path(file))
         else:
-            self._add_module(code, module, beside=None, own=module.partition(".")[0])
+            self._add_module(code, module, own=module.partition(".")[0])
+
+    def add_script(self, code: Code, path: Path) -> None:
+        """A file that is run as a program, or imported as a part of the package that it lies in."""
+        root, name = module_name(path)
+        code.folders += {root: None, path.parent: None}
+        if root != path.parent:
+            self._add_module(code, name, own="")
+        self.add_file(code, path)
 
     def add_file(self, code: Code, path: Path, package: str = "", own: str = "") -> None:
         code.files.add(path)
-        if path in code.followed or path.suffix != ".py":
+        if path in code.followed or not is_python(path):
             return
         code.followed.add(path)
-        if path not in self._imports:
-            self._imports[path] = _imports_of(path, package)
-        for name in self._imports[path]:
-            self._add_module(code, name, beside=None if package else path.parent, own=own)
+        if (path, package) not in self._imports:
+            self._imports[path, package] = _imports_of(path, package)
+        if package.partition(".")[0] != _OURS:
+            near = [*([] if package else [path.parent]), *_folders_put_on_the_path(path)]
+            code.folders += [folder for folder in near if folder not in code.folders]
+        for name in self._imports[path, package]:
+            self._add_module(code, name, own=own)
 
-    def _add_module(self, code: Code, name: str, *, beside: Path | None, own: str) -> None:
+    def _add_module(self, code: Code, name: str, *, own: str) -> None:
         top, *inner = name.split(".")
-        if top in sys.stdlib_module_names or name.startswith(f"{_OURS}.framework"):
+        if not top or name.startswith(f"{_OURS}.framework"):
             return
-        for root in _roots(top, beside):
+        for root in _roots(top, () if top == _OURS else code.folders):
             if top not in (_OURS, own) and (versions := self._installed(top, root)):
                 code.libraries |= versions
             elif not root.is_dir():
@@ -112,9 +139,29 @@ class Sources:
         return self._libraries[name]
 
 
-def _roots(top: str, beside: Path | None) -> list[Path]:
+def _folders_put_on_the_path(path: Path) -> list[Path]:
+    """Those that a file may add to `sys.path`: the folders above it, and any that its strings name from there."""
+    try:
+        source = path.read_text("utf-8", "replace")
+    except OSError:
+        return []
+    if not re.search(r"sys\.path\b|addsitedir", source):
+        return []
+    strings = sorted(set(re.findall(r"""(?<=["'])[\w./~-]+(?=["'])""", source)))
+    names = [*map(os.path.expanduser, strings), *(string.lstrip("/") for string in strings)]
+    folders = [*path.absolute().parents[:3], Path.cwd()]
+    for _ in range(2):  # As in join(here, "src", "lib").
+        named = [Path(os.path.normpath(folder / name)) for folder in folders for name in names]
+        folders = list(dict.fromkeys([*folders, *filter(os.path.isdir, named)]))
+    return folders
+
+
+def _roots(top: str, folders: Sequence[Path]) -> list[Path]:
     """The file or folders of a top-level module. A script often adds its own folder to the path as it runs."""
-    roots = [path for path in (beside / f"{top}.py", beside / top) if path.exists()] if beside else []
+    roots = [folder / f"{top}.py" for folder in folders if os.path.isfile(folder / f"{top}.py")]
+    if top in sys.stdlib_module_names:
+        return roots
+    roots += [folder / top for folder in folders if os.path.isdir(folder / top)]
     try:
         spec = importlib.util.find_spec(top)
     except (ImportError, ValueError):

@@ -5,13 +5,17 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
 
+from spanbench.engines.wrappers.extras import installed_source
 from spanbench.framework.errors import ConfigError
 from spanbench.framework.locations import Written, find_input
 
 # A bare word may be a subcommand or a label, even where a file has its name.
 _PATH_LIKE = re.compile(r"[/~]|\w\.\w")
+# What sets a path apart in `model=a.bin`, `a.txt,b.txt`, `@options` and the command line of `sh -c`.
+_BETWEEN_PATHS = re.compile(r"""[\s=,:;|&<>()'"@]+""")
 
 
 def config_folder(written: str) -> Path:
@@ -68,9 +72,17 @@ def find_program(program: str, folder: Path, env: Mapping[str, str]) -> str:
 
 def named_paths(arguments: Sequence[str], folder: Path) -> Iterator[Path]:
     """The files and folders that exist under the names in the arguments."""
+    words = [word for argument in arguments for word in _BETWEEN_PATHS.split(argument)]
+    for before, word in pairwise(["", *words]):
+        if before == "-m":
+            yield from _python_module(word, folder)
+        elif os.path.isfile(folder / f"{word}.class"):  # Java's class path is "." unless one is given.
+            yield from sorted(folder.glob("*.class"))
     for argument in arguments:
         value = _split_option(argument)[1]
-        for part in filter(None, dict.fromkeys([value, *value.split(os.pathsep)])):
+        parts = [value, *value.split(os.pathsep), argument.partition("=")[2], *_BETWEEN_PATHS.split(argument)]
+        parts += [part[2:] for part in parts if re.match(r"-\w", part) and _PATH_LIKE.search(part)]
+        for part in filter(None, dict.fromkeys(parts)):
             path = folder / part
             if part.endswith("/*"):
                 yield from sorted(path.parent.glob("*.[jJ][aA][rR]"))
@@ -78,6 +90,28 @@ def named_paths(arguments: Sequence[str], folder: Path) -> Iterator[Path]:
                 yield path
             elif part == ".":
                 yield from sorted(folder.glob("*.class"))
+
+
+def paths_in_variables(env: Mapping[str, str], folder: Path) -> Iterator[Path]:
+    """Folders elsewhere are left out, since those in PATH or JAVA_HOME are too large to hash."""
+    named = named_paths(list(env.values()), folder)
+    return (path for path in named if path.is_file() or path.resolve().is_relative_to(folder.resolve()))
+
+
+def module_file(module: str, folder: Path) -> Path | None:
+    """The file of a Python module that lies in `folder`."""
+    if not all(part.isidentifier() for part in module.split(".")):
+        return None
+    stem = folder.joinpath(*module.split("."))
+    return next(filter(os.path.isfile, (stem / "__init__.py", stem.with_suffix(".py"))), None)
+
+
+def _python_module(module: str, folder: Path) -> list[Path]:
+    """What `python -m` runs."""
+    files = [file for name in (f"{module}.__main__", module) if (file := module_file(name, folder))]
+    # The package may lack an __init__.py.
+    top = folder / module.partition(".")[0]
+    return [*files, *filter(os.path.isdir, [top])] if files else installed_source(module)
 
 
 def _holds_other_things(path: Path, folder: Path) -> bool:

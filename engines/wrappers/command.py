@@ -10,7 +10,13 @@ from typing import Any, Literal
 
 from spanbench.engines.wrappers import program_input, program_output, standoff
 from spanbench.engines.wrappers.answers import Offsets, accept_answers, engine_at_fault
-from spanbench.engines.wrappers.arguments import config_folder, find_program, named_paths, resolved_argument
+from spanbench.engines.wrappers.arguments import (
+    config_folder,
+    find_program,
+    named_paths,
+    paths_in_variables,
+    resolved_argument,
+)
 from spanbench.engines.wrappers.pieces import DocumentNotes, Piece, lines_of, place, whole
 from spanbench.engines.wrappers.process import MEGABYTE, run_program, tail
 from spanbench.framework.components import Engine, Reader
@@ -93,6 +99,7 @@ class Command(Engine):
 
     def input_paths(self) -> list[Path]:
         named = [Path(self._program()), *named_paths(self.run[1:], self._folder), *self.files]
+        named += paths_in_variables(self.env, self._folder)
         return list(dict.fromkeys([*named, *filter(None, [self.typesystem])]))
 
     def check(self, inputs: Sequence[str]) -> None:

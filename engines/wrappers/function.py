@@ -2,16 +2,18 @@
 
 import importlib
 import operator
+import os
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from spanbench.engines.wrappers.answers import accept_answers
-from spanbench.engines.wrappers.arguments import config_folder, found, named_file
+from spanbench.engines.wrappers.arguments import config_folder, found, module_file, named_file
 from spanbench.engines.wrappers.extras import installed_source
 from spanbench.engines.wrappers.pieces import DocumentNotes, whole
 from spanbench.framework.components import Engine
@@ -21,6 +23,7 @@ from spanbench.framework.locations import Written, find_input, portable
 from spanbench.framework.model import UNLABELED, Document, Mention
 from spanbench.framework.record import Record
 from spanbench.framework.registry import import_file
+from spanbench.framework.sources import module_name
 
 # spaCy's spans also have `start` and `end`, which count tokens: so the names with "char" come first.
 _NAMES = {
@@ -52,9 +55,11 @@ class Function(Engine):
             raise ConfigError(f"'{self.function}' names no function", key="function", hint=hint)
         beside = config_folder(self.function)
         file = find_input(source, beside) if source.endswith(".py") else found(f"{source}.py", beside)
-        named = {key: path for key, value in self.options.items() if (path := named_file(value, beside))}
-        object.__setattr__(self, "options", self.options | {key: str(path) for key, path in named.items()})
-        object.__setattr__(self, "files", tuple(dict.fromkeys([*self.files, *named.values()])))
+        if file is None and not installed_source(source):
+            file = module_file(source, beside)
+        named: list[Path] = []
+        object.__setattr__(self, "options", _with_full_paths(self.options, beside, named))
+        object.__setattr__(self, "files", tuple(dict.fromkeys([*self.files, *named])))
         object.__setattr__(self, "_file", file)
         object.__setattr__(self, "function", f"{portable(file) if file else source}:{name}")
 
@@ -82,7 +87,7 @@ class Function(Engine):
         source, name = self._source, self.function.rpartition(":")[2]
         if isinstance(source, Path) and str(source.parent) not in sys.path:
             sys.path.append(str(source.parent))  # For the modules beside it.
-        module = import_file(source) if isinstance(source, Path) else importlib.import_module(source)
+        module = _imported(source) if isinstance(source, Path) else importlib.import_module(source)
         try:
             function: Callable[..., Any] | None = operator.attrgetter(name)(module)
         except AttributeError:
@@ -103,6 +108,33 @@ class Function(Engine):
         piece = whole(document)
         accept_answers([(piece, record)], DocumentNotes(document), offsets=None, trust_offsets=False)
         return piece.mentions
+
+
+def _with_full_paths(value: Any, beside: Path, named: list[Path]) -> Any:
+    """An option with each path in it made whole, in lists and mappings too. `named` gets the files that it names."""
+    if type(value) is dict:
+        return {key: _with_full_paths(item, beside, named) for key, item in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(_with_full_paths(item, beside, named) for item in value)
+    if path := named_file(value, beside):
+        named.append(path)
+        return str(path)
+    # A bare word is passed as it is, since it may be a label; but the function may open it.
+    if isinstance(value, str) and os.path.exists(value) and (path := named_file(f"./{value}", Path.cwd())):
+        named.append(path)
+    return value
+
+
+def _imported(file: Path) -> ModuleType:
+    """A file in a package is imported as a part of it, so that its own imports work."""
+    root, name = module_name(file)
+    if root != file.parent:
+        if str(root) not in sys.path:
+            sys.path.append(str(root))
+        top = name.partition(".")[0]
+        if root / top in installed_source(top):  # Or else another package has its name.
+            return importlib.import_module(name)
+    return import_file(file)
 
 
 def _mention_of(item: Any) -> tuple[Mention, str | None]:
