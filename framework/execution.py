@@ -1,5 +1,6 @@
 """Runs one step on a batch of documents, and holds the engine to its contract."""
 
+import errno
 import math
 import operator
 import traceback
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from spanbench.framework.components import Engine
-from spanbench.framework.errors import EngineError, SpanbenchError
+from spanbench.framework.errors import EngineError, OutputError, SpanbenchError
 from spanbench.framework.foreign import merge_foreign
 from spanbench.framework.labels import FILTERED
 from spanbench.framework.model import UNLABELED, Document, Layer, Mention
@@ -33,11 +34,12 @@ def annotate(step: Step, documents: Sequence[Document], notes: Notes) -> list[La
 
 def finish_layer(step: Step, layer: Layer, notes: Notes) -> Layer:
     """Pass on what the engine noted, and apply the step's label rules."""
+    subject = step.noted_as or step.name
     for kind, example in layer.notes:
-        notes.about(step.name).count(kind, example)
+        notes.about(subject).count(kind, example)
     if not step.labels:
         return layer
-    return layer._replace(mentions=step.labels.apply(layer.mentions, notes.about(step.name)))
+    return layer._replace(mentions=step.labels.apply(layer.mentions, notes.about(subject)))
 
 
 def run_engine(
@@ -199,6 +201,9 @@ def blame(who: str) -> Iterator[None]:
     except SpanbenchError:
         raise
     except (Exception, SystemExit) as error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            hint = "Make room where the results go, and in the folder for temporary files (TMPDIR)."
+            raise OutputError(f"the output of {who} cannot be written: {error.strerror}", hint=hint) from error
         raise EngineError(f"{who} failed: {describe_exception(error)}") from error
 
 

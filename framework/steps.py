@@ -26,6 +26,8 @@ class Step:
     on_error: OnError = field(default="fail", kw_only=True)
     # The seconds that the engine may take over one answer, before it counts as hung.
     timeout: float = field(default=600.0, kw_only=True)
+    # What its notes are filed under, if not its name. The variants of one engine in a sweep share this.
+    noted_as: str = field(default="", kw_only=True)
 
 
 def in_dependency_order(steps: Sequence[Step], given: Sequence[str] = ()) -> list[Step]:

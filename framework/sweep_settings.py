@@ -103,7 +103,9 @@ class Settings:
 
     def _run_ahead(self, step: Step) -> Step | None:
         if id(step) not in self._ahead and len(self._ahead) < _MAX_RUN_AHEAD:
-            self._ahead[id(step)] = replace(step, name=f"{step.name}@{self._name}.{len(self._ahead) + 1}")
+            name = f"{step.name}@{self._name}.{len(self._ahead) + 1}"
+            subject = f"{step.name}, summed over its variants in sweep '{self._name}'"
+            self._ahead[id(step)] = replace(step, name=name, noted_as=subject)
         return self._ahead.get(id(step))
 
     def _changed(self, name: str, choices: tuple[Choice, ...]) -> tuple[Step, Resolved]:

@@ -144,6 +144,17 @@ def test_variants_of_a_tagger_are_cached_like_any_engine(config):
     assert second.tagging["engines"]["c@s.1"]["cached"] == 4
 
 
+def test_the_variants_of_an_engine_share_their_notes(config):
+    def left_out(*sizes):
+        engines = {"a": {"use": "random", "with": {"who": "a", "size": 12}, "only": ["none"]}}
+        notes = run(config({"one_at_a_time": {"a.size": list(sizes)}}, engines=engines)).notes
+        [note] = [note for note in notes if "label filter" in note and not note.startswith("a: ")]
+        assert note.startswith("a, summed over its variants in sweep 's': ")
+        return int(re.search(r"filter: (\d+)", note)[1])
+
+    assert left_out(5, 8) == left_out(5) + left_out(8)
+
+
 def test_a_downstream_engine_that_gives_no_identifier_has_no_concept_columns(config):
     results = run(config(ABC | {"combiners": ["majority"], "engines": {"x": {"use": "union", "in": ["combined"]}}}))
     assert "concept_f1" not in table()[0]
