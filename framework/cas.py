@@ -124,6 +124,13 @@ def layers_in(cas: Cas) -> dict[str, Layer]:
     }
 
 
+def undeclared_layers(cas: Cas) -> list[str]:
+    """The layer of each mention and identifier that is not among those which the CAS lists as its own."""
+    declared = {name for info in _select(cas, DOCUMENT) for name in _elements(info.layers)}
+    named = (item.layer or GOLD for kind in (MENTION, CONCEPT) for item in _select(cas, kind))
+    return [name for name in named if name not in declared] if declared else []
+
+
 def to_mention(annotation: Any) -> Mention:
     ids = tuple(_elements(annotation.ids))
     label, reason = annotation.label or UNLABELED, annotation.reason or ""

@@ -138,7 +138,7 @@ class UimaReader(FileReader):
 
     def _record(self, cas: "Cas", notes: Notes, predictions: bool) -> tuple[Record, str | None]:
         """The record, and the name of the foreign type that gave its mentions, if one did."""
-        from spanbench.framework.cas import layers_in, metadata_of, to_record
+        from spanbench.framework.cas import layers_in, metadata_of, to_record, undeclared_layers
 
         if cas.sofa_string is None:
             raise CorpusError("has no text in its initial view", hint="Export the view that holds the text.")
@@ -157,7 +157,11 @@ class UimaReader(FileReader):
         ]
         gold = [item for name in declared for item in cas.select(name)]
         if chosen is None:
-            record = to_record(cas, layer=self._layer_name(list(own), predictions), gold=gold)
+            layer = self._layer_name(list(own), predictions)
+            for name in undeclared_layers(cas):
+                kind = "annotations in a layer that their document does not list, perhaps misspelt; not scored"
+                notes.count(kind, f"'{name}'", times=name != layer)
+            record = to_record(cas, layer=layer, gold=gold)
             # The layer that is read takes the gold's place.
             record.other_layers.pop(GOLD, None)
             return record, None

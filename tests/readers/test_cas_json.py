@@ -72,3 +72,14 @@ def test_a_damaged_file_among_good_ones_is_not_skipped(write, refusal):
 def test_refusals_name_the_file(write, refusal, content, words):
     message = refusal(write("d1.json", content))
     assert words in message and "d1.json" in message
+
+
+def test_a_mention_in_a_misspelt_layer_is_noted(cli, write):
+    source = write("gold.jsonl", [{"id": "d", "text": "p53 EGF", "spans": [[0, 3, "Gene"], [4, 7, "Gene"]]}])
+    assert cli("convert", source, "cas", "--to", "cas-json").status == 0
+    assert cli("score", "cas", source, "--json").json["notes"] == []
+    written = (source.parent / "cas/d.json").read_text()
+    write("cas/d.json", written.replace('"layer": "gold"', '"layer": "glod"', 1))
+    result = cli("score", "cas", source, "--json")
+    assert result.totals["strict"] == (1, 1, 0)
+    assert any(note.endswith("perhaps misspelt; not scored: 1 ('glod')") for note in result.json["notes"])
