@@ -150,7 +150,14 @@ def _is_pair(cells: list[str]) -> bool:
     if not _is_row(cells) or not _PMID.fullmatch(cells[0]) or cells[1] == "0":
         return False
     # With a third whole number, these are more likely the offsets of a mention.
-    return not (len(cells) > 2 and cells[2].isdigit())
+    return not (len(cells) > 2 and (cells[2].isdigit() or _are_decimal_offsets(cells)))
+
+
+def _are_decimal_offsets(cells: list[str]) -> bool:
+    """As `4.0` and `8.0` before a text and a label are. A gene's number before a confidence of `1.0` is not."""
+    if len(cells) < 5 or not all(map(_WHOLE_NUMBER.fullmatch, cells[1:3])):
+        return False
+    return float(cells[1]) < float(cells[2])
 
 
 def _unreadable(file: File, number: int, line: str) -> CorpusError:

@@ -27,6 +27,7 @@ _MENTION = re.compile(rf"([^\t]+)\t{_OFFSET}\t{_OFFSET}\t([^\t]*)\t([^\t]*)(?:\t
 _RELATION = re.compile(r"[^\t]+\t *[^\W\d][^\t]*\t.*")
 _QUOTED_PASSAGE = re.compile(r'("[^|"]+\|[taTA]\|(?:[^"]|"")*+")(?:[\t,;](?:"")?)* *')
 _CSV_MENTION = re.compile(r'[^,;|]+([,;]) *"?\d+"? *\1 *"?\d+"? *\1')
+_DECIMAL = re.compile(r"-?\d+\.0")
 _PROBED_LINES = 30
 _UNITS = (Unit.CODE_POINTS, Unit.BYTES)
 _LINE_HINT = "A mention is ID, begin, end, text, label and perhaps identifiers, separated by tabs."
@@ -94,6 +95,9 @@ class PubTator(FileReader):
                 notes.count(
                     "mentions with columns after their identifiers, which are not read", times=bool(fields[7].strip())
                 )
+                # They are not changed, since a code of ICD-9 may end so too.
+                if _DECIMAL.fullmatch(ids := (fields[6] or "").strip()):
+                    notes.count("identifiers ending in .0, kept so; a data frame may have added it", ids)
                 started = True
             elif not line.strip():
                 continue

@@ -109,3 +109,10 @@ def test_the_one_percent_rule(write, cli, sound, is_error):
 def test_refusals_name_the_line(write, refusal, line, words):
     message = refusal(write("c.txt", typed([*TEXTS, [line]])))
     assert words in message and "c.txt:3:" in message
+
+
+def test_numbers_that_a_data_frame_wrote_as_decimals(cli, write):
+    gold = write("gold.txt", typed(ROWS))
+    result = cli("score", gold, write("system.tsv", "7\t15.0\t25.0\tGout, mild\tDisease\t11.0\n"), "--json")
+    assert result.totals["strict"] == (1, 0, 2)
+    assert "system: identifiers ending in .0, kept so; a data frame may have added it: 1 (11.0)" in result.json["notes"]
