@@ -1,0 +1,97 @@
+description: Gene names in sentence frames. Model-written and model-labelled; the sentences state no facts.
+label: GENE
+names:
+  - {text: BRCA2, features: {kind: symbol with digits}}
+  - {text: CDK4, features: {kind: symbol with digits}}
+  - {text: SMAD3, features: {kind: symbol with digits}}
+  - {text: FOXP2, features: {kind: symbol with digits}}
+  - {text: NOTCH1, features: {kind: symbol with digits}}
+  - {text: ABCB11, features: {kind: symbol with digits}}
+  - {text: EGFR, features: {kind: letters only}}
+  - {text: PTEN, features: {kind: letters only}}
+  - {text: KRAS, features: {kind: letters only}}
+  - {text: CFTR, features: {kind: letters only}}
+  - {text: APOE, features: {kind: letters only}}
+  - {text: MYC, features: {kind: letters only}}
+  - {text: Pax6, features: {kind: mouse symbol}}
+  - {text: Sox9, features: {kind: mouse symbol}}
+  - {text: Trp53, features: {kind: mouse symbol}}
+  - {text: Shh, features: {kind: mouse symbol}}
+  - {text: Wnt5a, features: {kind: mouse symbol}}
+  - {text: Lepr, features: {kind: mouse symbol}}
+  - {text: p53, features: {kind: lower-case start}}
+  - {text: mTOR, features: {kind: lower-case start}}
+  - {text: recA, features: {kind: lower-case start}}
+  - {text: lacZ, features: {kind: lower-case start}}
+  - {text: eIF4E, features: {kind: lower-case start}}
+  - {text: p21, features: {kind: lower-case start}}
+  - {text: IL-6, features: {kind: hyphenated}}
+  - {text: Bcl-2, features: {kind: hyphenated}}
+  - {text: c-Jun, features: {kind: hyphenated}}
+  - {text: HLA-DRB1, features: {kind: hyphenated}}
+  - {text: unc-54, features: {kind: hyphenated}}
+  - {text: MMP-9, features: {kind: hyphenated}}
+  - {text: TNF-α, features: {kind: Greek character}}
+  - {text: IFN-γ, features: {kind: Greek character}}
+  - {text: β-catenin, features: {kind: Greek character}}
+  - {text: PKCδ, features: {kind: Greek character}}
+  - {text: PPARγ, features: {kind: Greek character}}
+  - {text: IκBα, features: {kind: Greek character}}
+  - {text: TNF-alpha, features: {kind: Greek name}}
+  - {text: IFN-gamma, features: {kind: Greek name}}
+  - {text: beta-catenin, features: {kind: Greek name}}
+  - {text: PKCdelta, features: {kind: Greek name}}
+  - {text: PPARgamma, features: {kind: Greek name}}
+  - {text: IkappaBalpha, features: {kind: Greek name}}
+  - {text: insulin, features: {kind: one word}}
+  - {text: leptin, features: {kind: one word}}
+  - {text: dystrophin, features: {kind: one word}}
+  - {text: rhodopsin, features: {kind: one word}}
+  - {text: catalase, features: {kind: one word}}
+  - {text: vimentin, features: {kind: one word}}
+  - {text: epidermal growth factor receptor, features: {kind: several words}}
+  - {text: glycogen synthase kinase 3, features: {kind: several words}}
+  - {text: superoxide dismutase 1, features: {kind: several words}}
+  - {text: cyclin D1, features: {kind: several words}}
+  - {text: von Willebrand factor, features: {kind: several words}}
+  - {text: heat shock protein 70, features: {kind: several words}}
+  - {text: hedgehog, features: {kind: English word}}
+  - {text: wingless, features: {kind: English word}}
+  - {text: period, features: {kind: English word}}
+  - {text: white, features: {kind: English word}}
+  - {text: hunchback, features: {kind: English word}}
+  - {text: eyeless, features: {kind: English word}}
+decoys:
+  - {text: PCR, features: {kind: method}}
+  - {text: ELISA, features: {kind: method}}
+  - {text: HPLC, features: {kind: method}}
+  - {text: MALDI-TOF, features: {kind: method}}
+  - {text: HeLa, features: {kind: cell line}}
+  - {text: HEK293, features: {kind: cell line}}
+  - {text: MCF-7, features: {kind: cell line}}
+  - {text: NIH3T3, features: {kind: cell line}}
+  - {text: ATP, features: {kind: chemical}}
+  - {text: EDTA, features: {kind: chemical}}
+  - {text: cisplatin, features: {kind: chemical}}
+  - {text: 5-FU, features: {kind: chemical}}
+  - {text: COPD, features: {kind: disease}}
+  - {text: AIDS, features: {kind: disease}}
+  - {text: COVID-19, features: {kind: disease}}
+  - {text: type 2 diabetes, features: {kind: disease}}
+frames:
+  - {text: "{name} is expressed in the developing embryo.", features: {position: first, cue: yes}}
+  - {text: "{name} was the subject of a second study.", features: {position: first, cue: no}}
+  - {text: "Mutations in {name} reduced transcription.", features: {position: middle, cue: yes}}
+  - {text: "We discuss {name} in the next section.", features: {position: middle, cue: no}}
+  - {text: "The treatment raised the expression of {name}.", features: {position: last, cue: yes}}
+  - {text: "Little is known about {name}.", features: {position: last, cue: no}}
+  - {text: "One transcript ({name}) was strongly induced.", features: {position: parentheses, cue: yes}}
+  - {text: "One of them ({name}) was left out.", features: {position: parentheses, cue: no}}
+  - {text: "Expression of {name}, {name} and {name} was reduced.", features: {position: list, cue: yes}}
+  - {text: "We compared {name}, {name} and {name} in turn.", features: {position: list, cue: no}}
+  - {text: "{decoy} was the subject of a second study.", features: {position: first, cue: no}}
+  - {text: "We discuss {decoy} in the next section.", features: {position: middle, cue: no}}
+  - {text: "Little is known about {decoy}.", features: {position: last, cue: no}}
+  - {text: "The samples were stored overnight at 4 degrees.", features: {position: no slot, cue: no}}
+  - {text: "Gene expression and protein levels were unchanged.", features: {position: no slot, cue: yes}}
+  - {text: "See Table S2 and Figure 3B for the 95% CI.", features: {position: no slot, cue: no}}

@@ -1,0 +1,1 @@
+"""Scores by kind of mention."""

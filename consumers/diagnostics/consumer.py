@@ -1,0 +1,158 @@
+"""The consumer that scores slices of the mentions."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from spanbench.consumers.diagnostics.features import VALUES, declared_for, nesting, spelling
+from spanbench.consumers.diagnostics.verdicts import verdicts
+from spanbench.consumers.scoring.evaluation import Groups, Rules
+from spanbench.consumers.scoring.parameters import Scoring, spanless_layer
+from spanbench.framework.components import Context, Reader
+from spanbench.framework.declared import Declared, declared_in
+from spanbench.framework.errors import ConfigError, CorpusError
+from spanbench.framework.formats import reader_for
+from spanbench.framework.model import ALTERNATIVES, GOLD, Document, Mention
+from spanbench.framework.notes import Notes
+from spanbench.framework.reading import Roster, read_documents
+from spanbench.framework.registry import Registry
+from spanbench.framework.results import ratio
+
+UNDECLARED = "(none)"
+Slice = tuple[str, str]
+"""A feature and one of its values."""
+_ALL: Slice = ("", "")
+_COUNTS = ("gold", "found", "predicted", "correct")
+
+
+@dataclass(kw_only=True)
+class Diagnostics(Scoring):
+    """Score mentions by length, case, digits, Greek letters, hyphens, nesting and a test suite's declared features.
+
+    With `seen_in`, a training corpus, also by whether their text is a mention there.
+    """
+
+    match: tuple[str, ...] = ("strict",)
+    seen_in: Path | None = None
+    seen_format: str | None = None
+    encoding: str = "utf-8"
+    trust_offsets: bool = False
+    registry: Registry = field(default_factory=lambda: Registry([]), repr=False, compare=False)
+
+    _rules: Rules | None = field(default=None, init=False, repr=False)
+    _seen: set[str] = field(default_factory=set, init=False, repr=False)
+    _counts: dict[tuple[str, str, str], Counter[Slice]] = field(
+        default_factory=lambda: defaultdict(Counter), init=False, repr=False
+    )
+    _cases: Counter[Slice] = field(default_factory=Counter, init=False, repr=False)
+    _unanswered: Counter[str] = field(default_factory=Counter, init=False, repr=False)
+    _has_gold: bool = field(default=False, init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        if self.level not in (None, "mention"):
+            hint = "Score at mention level, or leave the diagnostics out."
+            raise ConfigError(f"there are no diagnostics at {self.level} level", key="level", hint=hint)
+
+    def input_paths(self) -> list[Path]:
+        return self._reader(self.seen_in).input_paths() if self.seen_in else []
+
+    def _reader(self, path: Path) -> Reader:
+        return reader_for(
+            path, self.registry, format=self.seen_format, encoding=self.encoding, trust_offsets=self.trust_offsets
+        )
+
+    def begin(self, context: Context) -> None:
+        if self.seen_in is None:
+            return
+        notes = context.notes.about(f"{self.seen_in.name} (training)")
+        for document in read_documents(self._reader(self.seen_in), self.label_rules(), notes, Roster()):
+            self._seen.update(_text_of(mention, document) for mention in document.gold)
+        self._seen.discard("")
+        if not self._seen:
+            hint = "Give an annotated corpus with its texts, and check that the label maps and filters fit it too."
+            raise CorpusError("holds no mention that could have been seen", path=self.seen_in, hint=hint)
+
+    def consume(self, document: Document, context: Context) -> None:
+        if spanless := spanless_layer(document, context):
+            raise CorpusError(f"'{spanless}' has no offsets, so it has no mentions to analyse", hint="Score it only.")
+        rules = self._rules = self._rules or self.rules(document, replace(context, notes=Notes()))
+        self._has_gold |= document.has_layer(GOLD)
+        declared = declared_in(document)
+        self._cases.update(declared.frame.items())
+        self._cases.update(item for slot in declared.slots for item in slot.features.items())
+        gold = _groups(document, GOLD, rules)
+        accepted = _groups(document, ALTERNATIVES, rules) if rules.alternatives else {}
+        gold_slices = self._slices(gold, document, declared)
+        for layer in context.layers:
+            self._unanswered[layer] += document.has_layer(layer) and not document.layer(layer).answered
+            predicted = _groups(document, layer, rules)
+            slices = self._slices(predicted, document, declared)
+            for (name, matcher), group in product(rules.matchers.items(), gold.keys() | predicted.keys()):
+                wanted, given = gold.get(group, ()), predicted.get(group, ())
+                found, correct = verdicts(rules, matcher, wanted, given, accepted.get(group, ()))
+                for mention in wanted:
+                    self._counts[layer, name, "gold"].update(gold_slices[mention])
+                    self._counts[layer, name, "found"].update(gold_slices[mention] if mention in found else ())
+                for mention in given:
+                    self._counts[layer, name, "predicted"].update(slices[mention])
+                    self._counts[layer, name, "correct"].update(slices[mention] if mention in correct else ())
+
+    def _slices(self, groups: Groups, document: Document, declared: Declared) -> dict[Mention, list[Slice]]:
+        mentions = [mention for group in groups.values() for mention in group]
+        if mentions and not document.has_text:
+            hint = "Give a gold corpus that holds its texts."
+            raise CorpusError(f"document {document.id} has no text, which diagnostics need", hint=hint)
+        slices = {}
+        for mention, nested in zip(mentions, nesting(mentions), strict=True):
+            text = _text_of(mention, document)
+            features = spelling(text) | {"nesting": nested} | declared_for(mention, declared)
+            if self.seen_in:
+                features["training"] = "seen" if text in self._seen else "unseen"
+            slices[mention] = [_ALL, *features.items()]
+        return slices
+
+    def end(self, context: Context) -> None:
+        if self._rules is None:
+            return
+        if not self._has_gold:
+            hint = "Use an annotated corpus."
+            raise CorpusError(f"the corpus '{context.corpus}' has no gold to score against", hint=hint)
+        values = {feature: list(known) for feature, known in VALUES.items() if feature != "training" or self.seen_in}
+        for feature, value in self._cases:
+            values.setdefault(feature, []).append(value)
+        rows = context.results.sections.setdefault("diagnostics", [])
+        for layer, matcher in product(context.layers, self._rules.matchers):
+            place = {"corpus": context.corpus, "consumer": context.name, "system": layer, "matcher": matcher}
+            tail = {"unanswered": self._unanswered[layer], "signature": self._rules.signature(matcher)}
+            rows += (place | row | tail for feature in values for row in self._rows(layer, matcher, feature, values))
+
+    def _rows(self, layer: str, matcher: str, feature: str, values: dict[str, list[str]]) -> Iterator[dict[str, Any]]:
+        counters = [self._counts[layer, matcher, kind] for kind in _COUNTS]
+        table = {value: [n[feature, value] for n in counters] for value in values[feature] if value != UNDECLARED}
+        table[UNDECLARED] = [n[_ALL] - sum(row[at] for row in table.values()) for at, n in enumerate(counters)]
+        for value, counts in table.items():
+            cases = self._cases.get((feature, value))
+            if any(counts) or cases:
+                gold, found, predicted, correct = counts
+                precision, recall = ratio(correct, predicted), ratio(found, gold)
+                yield {
+                    "feature": feature,
+                    "value": value,
+                    "cases": cases,
+                    **dict(zip(_COUNTS, counts, strict=True)),
+                    "precision": precision,
+                    "recall": recall,
+                    "f1": ratio(2 * precision * recall, precision + recall),
+                }
+
+
+def _groups(document: Document, layer: str, rules: Rules) -> Groups:
+    # The scorer notes what is left out.
+    return rules.selection.groups(document.layer(layer), document.id, Notes()) if document.has_layer(layer) else {}
+
+
+def _text_of(mention: Mention, document: Document) -> str:
+    return " ".join(mention.covered(document.text).split())

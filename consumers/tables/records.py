@@ -1,0 +1,28 @@
+"""Results as one flat table, for programs."""
+
+import csv
+import io
+from dataclasses import asdict
+from typing import Any
+
+from spanbench.framework.results import Results
+from spanbench.framework.tsv import guard
+
+
+def records_of(results: Results) -> list[dict[str, Any]]:
+    """Scores, comparisons and diagnostics, told apart by `record`. All have the same keys."""
+    kinds = {
+        "score": results.records(),
+        "comparison": [asdict(comparison) for comparison in results.comparisons],
+        "diagnostic": results.sections.get("diagnostics", []),
+    }
+    rows = [{"record": kind} | row for kind, listed in kinds.items() for row in listed]
+    blank = dict.fromkeys(key for row in rows for key in row)
+    return [blank | row for row in rows]
+
+
+def as_csv(records: list[dict[str, Any]]) -> str:
+    stream = io.StringIO()
+    if records:
+        csv.writer(stream).writerows([list(records[0]), *(map(guard, record.values()) for record in records)])
+    return stream.getvalue()
