@@ -14,6 +14,8 @@ ALTERNATIVES = "alternatives"
 RESERVED_LAYERS = (GOLD, ALTERNATIVES)
 # The layer whose `ids` are the gold terms of a whole corpus. It lies on the first document; no engine can read it.
 GOLD_TERMS = "gold terms"
+# Metadata whose key starts so goes only where the gold layer goes, and so never to an engine.
+GOLD_METADATA = "gold."
 UNLABELED = "_"
 
 Span = tuple[int, int]
@@ -54,6 +56,12 @@ class Mention(NamedTuple):
         )
 
 
+def plain_mentions(spans: Iterable[tuple[int, int, str]]) -> list[Mention]:
+    """A mention for each (begin, end, label), made in half the time that calling `Mention` takes."""
+    new, defaults = tuple.__new__, Mention(0, 0)[3:]
+    return [new(Mention, span + defaults) for span in spans]
+
+
 class Layer(NamedTuple):
     """Everything that one source adds to one document. Plain data, so it can be stored and sent."""
 
@@ -68,6 +76,10 @@ class Layer(NamedTuple):
     has_offsets: bool = True
     # What the engine had to report, as (kind, example). Kept here so that a cached layer still reports it.
     notes: tuple[tuple[str, str], ...] = ()
+
+
+def _tells_gold(key: object) -> bool:
+    return str(key).startswith(GOLD_METADATA)
 
 
 class Document:
@@ -159,8 +171,10 @@ class Document:
 
     def view(self, names: Iterable[str]) -> "Document":
         """A copy that holds just these layers, as its `inputs`."""
-        view = Document(self.id, self.text if self.has_text else None, metadata=dict(self.metadata))
-        view._input_names = tuple(names)
+        names = tuple(names)
+        shown = {key: value for key, value in self.metadata.items() if GOLD in names or not _tells_gold(key)}
+        view = Document(self.id, self.text if self.has_text else None, metadata=shown)
+        view._input_names = names
         view._layers = {name: self._layers[name] for name in view._input_names}
         view.foreign = self.foreign
         return view

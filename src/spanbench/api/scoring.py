@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, TypedDict, Unpack
 
+from spanbench.api.diagnosing import with_diagnostics
 from spanbench.api.plugins import PathLike, make_registry
 from spanbench.api.reading import ReadOptions, check_options, name_of, reader_at, system_names
 from spanbench.consumers.scoring.ranks import with_ranks
@@ -53,6 +54,10 @@ class AnalysisOptions(ScoreOptions, total=False):
     # A file for the HTML report, and whether that may hold the documents' texts.
     report: PathLike | None
     texts: bool
+    # Scores by kind of mention. A training corpus in `seen_in` turns them on too.
+    diagnostics: bool
+    seen_in: PathLike | None
+    seen_format: str | None
 
 
 def score(
@@ -64,7 +69,7 @@ def score(
     """
     check_options(options, AnalysisOptions)
     statistics = _resampling(options) if intervals or options.get("report") else {}
-    return _run(stored_pipeline(gold, predictions, options, statistics), options)
+    return _run(with_diagnostics(stored_pipeline(gold, predictions, options, statistics), options), options)
 
 
 def compare(
@@ -78,7 +83,7 @@ def compare(
     if len(predictions) < 2:
         raise ConfigError("there is nothing to compare", hint="Give the gold and two or more predictions.")
     pipeline = stored_pipeline(gold, predictions, options, {**_resampling(options), "test": test})
-    return _run(pipeline, options, explain=True)
+    return _run(with_diagnostics(pipeline, options), options, explain=True)
 
 
 def _resampling(options: AnalysisOptions) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 import spanbench
-from spanbench.cli.options import PATH, analysis_options, json_option, score_options
+from spanbench.cli.options import PATH, analysis_options, json_option, score_options, table_option
 from spanbench.cli.output import print_results
 
 
@@ -19,7 +19,9 @@ from spanbench.cli.output import print_results
     help="Approximate randomization (the default), or the paired bootstrap.",
 )
 @analysis_options
+@table_option
 @json_option
 def command(gold: Path, predictions: tuple[Path, ...], as_json: bool, **options: Any) -> None:
     """Say whether one system is better than another, and where."""
-    print_results(spanbench.compare(gold, *predictions, **options), as_json=as_json)
+    table = options.pop("table")
+    print_results(spanbench.compare(gold, *predictions, **options), as_json=as_json, table=table)

@@ -46,7 +46,22 @@ def combined(*options: Callable[[Any], Any]) -> Callable[[F], F]:
 plugin_option = click.option(
     "--plugin", "plugins", multiple=True, type=PATH, metavar="FILE.py", help="A file of components. Repeatable."
 )
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+# Eager, so that it is known when --table is checked.
+json_option = click.option("--json", "as_json", is_flag=True, is_eager=True, help="Print JSON.")
+
+
+def _one_output(context: click.Context, option: click.Parameter, value: str | None) -> str | None:
+    if value and context.params.get("as_json"):
+        raise click.UsageError("--table and --json both go to stdout; choose one")
+    return value
+
+
+table_option = click.option(
+    "--table",
+    type=click.Choice(["markdown", "latex", "csv", "json"], case_sensitive=False),
+    callback=_one_output,
+    help="Print the results as a table in this format.",
+)
 texts_option = click.option(
     "--no-texts", "texts", flag_value=False, default=True, help="Keep the documents' texts out of the report."
 )

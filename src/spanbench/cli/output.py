@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
+    from spanbench.api.tables import TableFormat
     from spanbench.framework.results import Comparison, Results, Score
 
 # Past this many totals, a run prints their F alone; its folder has the rest.
@@ -41,9 +42,13 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], *, text
         click.secho("  ".join(padded).rstrip(), bold=number == 0)
 
 
-def print_results(results: "Results", *, as_json: bool = False, per_label: bool = False) -> None:
+def print_results(
+    results: "Results", *, as_json: bool = False, per_label: bool = False, table: "TableFormat | None" = None
+) -> None:
     if as_json:
         click.echo(results.to_json(), nl=False)
+    elif table:
+        _print_formatted(results, table, per_label)
     else:
         many = sum(score.label is None for score in results.scores) > _MOST_TOTALS_IN_FULL
         in_brief = many and results.folder is not None and not per_label
@@ -70,6 +75,12 @@ def print_results(results: "Results", *, as_json: bool = False, per_label: bool 
             from spanbench.cli.error_tables import print_errors
 
             print_errors(results.sections)
+        if "diagnostics" in results.sections:
+            from spanbench.consumers.tables.content import diagnostic_tables
+
+            for slices in diagnostic_tables(results.sections["diagnostics"]):
+                print_heading(slices.caption)
+                print_table(slices.header, slices.rows, text_columns=slices.text_columns)
         if "sweeps" in results.sections:
             from spanbench.cli.sweep_summary import print_sweeps
 
@@ -77,6 +88,18 @@ def print_results(results: "Results", *, as_json: bool = False, per_label: bool 
     print_notes(results.notes)
     if results.folder:
         click.echo(f"The run is in {results.folder}", err=True)
+
+
+def _print_formatted(results: "Results", format: "TableFormat", per_label: bool) -> None:
+    from spanbench.api.tables import table
+
+    text = table(results, format, per_label=per_label)
+    if sys.stdout.isatty():
+        text = "".join(printable(line) + "\n" for line in text.splitlines())
+    # As bytes, so that a file is UTF-8 everywhere and keeps its line ends.
+    click.echo(text.encode(errors="backslashreplace"), nl=False)
+    if others := [key for key in ("terms", "sweeps") if key in results.sections]:
+        print_notes([f"the table leaves out the section on {' and '.join(others)}; it is in scores.json"])
 
 
 def _print_scores(scores: "list[Score]", per_label: bool) -> None:
