@@ -22,6 +22,8 @@ _LATEX = str.maketrans(
         '"': r"\texttt{\char34}",
     }
 )
+_WITH_INTERVAL = re.compile(r"([\d.]+) \(([\d.]+)-([\d.]+)\)")
+_MINUS = re.compile(r"(?<!\S)-(?=\d)")
 _LIGATURE = re.compile(r"([-,])(?=\1)")
 
 
@@ -40,12 +42,11 @@ def latex(table: Table) -> str:
 
     def line(cells: list[str]) -> str:
         texts, figures = cells[: table.text_columns], cells[table.text_columns :]
-        signed = (re.sub("^-(?=[0-9])|(?<= )-(?=[0-9])", "$-$", _latex_text(cell)) for cell in figures)
-        return " & ".join([*map(_latex_text, texts), *signed]) + r" \\"
+        return " & ".join([*map(_latex_text, texts), *map(_latex_figure, figures)]) + r" \\"
 
     alignment = "l" * table.text_columns + "r" * (len(table.header) - table.text_columns)
     lines = [
-        *(r"\begin{table}", r"\centering", rf"\caption{{{_latex_text(table.caption)}}}"),
+        *(r"\begin{table}", r"\centering\small", rf"\caption{{{_latex_text(table.caption)}}}"),
         *(rf"\begin{{tabular}}{{{alignment}}}", r"\hline", line(table.header), r"\hline"),
         *map(line, table.rows),
         *(r"\hline", r"\end{tabular}", r"\end{table}"),
@@ -59,6 +60,13 @@ def _one_line(text: str) -> str:
 
 def _markdown_text(text: str) -> str:
     return _MARKDOWN.sub(r"\\\g<0>", _one_line(text))
+
+
+def _latex_figure(cell: str) -> str:
+    """An interval goes under its figure, or three of them would run off the page."""
+    if parts := _WITH_INTERVAL.fullmatch(cell):
+        return rf"\begin{{tabular}}[t]{{@{{}}r@{{}}}}{parts[1]}\\\scriptsize {parts[2]}--{parts[3]}\end{{tabular}}"
+    return _MINUS.sub("$-$", _latex_text(cell))
 
 
 def _latex_text(text: str) -> str:

@@ -55,6 +55,7 @@ def test_latex_is_escaped(odd):
     text = spanbench.table(odd, "latex", per_label=True)
     for escaped in ("\n{[}x{]} &", "\n{*}b &", r"\$x\$", r"50\%\_x", r"a\textbar{}b", r"\textless{}script"):
         assert escaped in text
+    assert r"1.0000\\\scriptsize 1.000--1.000" in text
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")

@@ -141,7 +141,10 @@ def spanbench_engines():
         ('names: [a, a]\nframes: ["{name}"]', "s.yaml:2: the name 'a' is listed twice"),
         ('names: [a]\nframes: ["{name} x", a x]', "the sentence 'a x' is made twice"),
         ("names: [a]", "has no frames"),
-        (f"names: {list(range(400))}\nframes: {[f'{{name}} {n}' for n in range(300)]}", "120,000 sentences"),
+        (
+            f"names: {[f'G{n}' for n in range(400)]}\nframes: {[f'{{name}} {n}' for n in range(300)]}",
+            "120,000 sentences",
+        ),
     ],
     ids=range(7),
 )
