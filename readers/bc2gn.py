@@ -13,6 +13,7 @@ from spanbench.framework.identifiers import is_identifier, split_identifiers
 from spanbench.framework.notes import Notes
 from spanbench.framework.record import Record
 from spanbench.readers.corpus_files import is_documentation
+from spanbench.readers.mention_tables import reorders
 
 _NAME = re.compile(r"(?=\D*\d)[\w.:()-]+")
 # The official scorer compares whole numbers; a data frame with a gap in a column writes 7157.0.
@@ -140,6 +141,8 @@ def _fits(head: str) -> bool:
     lines = [line for line in head.split("\n", _SAMPLED_LINES)[:_SAMPLED_LINES] if any(_cells(line))]
     # NCBI's gene_info and gene2pubmed also start with two numbers, of which the first is a species.
     if not lines or "tax_id" in lines[0]:
+        return False
+    if any(map(reorders, lines[:4])):  # A table of mentions, perhaps with numbered rows.
         return False
     rows = [_cells(line) for line in lines if not line.lstrip().startswith("#")]
     first = next((index for index, cells in enumerate(rows[:4]) if _is_pair(cells)), None)

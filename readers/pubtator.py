@@ -19,6 +19,7 @@ from spanbench.framework.units import Unit
 from spanbench.readers.cells import stated_text, unquoted
 from spanbench.readers.corpus_files import corpus_files, fitting_suffixes
 from spanbench.readers.json_files import is_json
+from spanbench.readers.mention_tables import in_pubtator_order
 
 _PASSAGE = re.compile(r" *([^|\t]*[^|\s]) *\|([ta])\|(.*)", re.IGNORECASE)
 _OFFSET = r" *(-?\d{1,12})(?:\.0+)? *"
@@ -59,7 +60,7 @@ class PubTator(FileReader):
             yield record
 
     def _lines(self, file: File) -> Iterator[tuple[int, str]]:
-        return ((number, _plain(line)) for number, line in file.lines(self.encoding))
+        return ((number, _plain(line)) for number, line in in_pubtator_order(file.lines(self.encoding)))
 
     def _mentions_apart(self, file: File) -> dict[str, Record]:
         """Mentions that do not follow their own text: all of them, in a file that has no text lines."""
@@ -138,7 +139,8 @@ def _plain(line: str) -> str:
 def _fits(head: str) -> bool:
     if head.lstrip().startswith(("{", "<")) or is_json(head):
         return False
-    lines = list(islice(map(_plain, filter(str.strip, head.split("\n"))), _PROBED_LINES))
+    rows = in_pubtator_order(enumerate(filter(str.strip, re.split("\r?\n", head))))
+    lines = [_plain(row) for _, row in islice(rows, _PROBED_LINES)]
     mentions = [fields for line in lines if (fields := _MENTION.fullmatch(line))]
     # A CoNLL file with offset columns has numbers there too, but they do not measure the next column.
     measured = [fields for fields in mentions if _is_measured(fields)]

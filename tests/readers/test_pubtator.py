@@ -116,3 +116,24 @@ def test_numbers_that_a_data_frame_wrote_as_decimals(cli, write):
     result = cli("score", gold, write("system.tsv", "7\t15.0\t25.0\tGout, mild\tDisease\t11.0\n"), "--json")
     assert result.totals["strict"] == (1, 0, 2)
     assert "system: identifiers ending in .0, kept so; a data frame may have added it: 1 (11.0)" in result.json["notes"]
+
+
+@pytest.mark.parametrize("delimiter", ["\t", ",", ";"])
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"doc_id": 0, "start": 1, "end": 2, "label": 4, "text": 3},
+        {"Doc ID": 0, "Begin": 1, "End": 2, "Label": 4},
+        {"": 1, "pmid": 0, "mention": 3, "type": 4, "start": 1, "end": 2},
+    ],
+)
+def test_a_header_gives_the_order_of_the_columns(cli, write, columns, delimiter):
+    rows = [list(columns), *([mention[at] for at in columns.values()] for mention in MENTIONS)]
+    result = cli("score", write("gold.txt", typed(ROWS)), write("system.csv", spreadsheet(rows, delimiter)), "--json")
+    assert result.totals["strict"] == (3, 0, 0)
+
+
+def test_a_column_of_scores_is_not_taken_for_identifiers(cli, write):
+    rows = [[*HEADER[:5], "score", "identifier"], [*MENTIONS[0][:5], "0.93", "11"]]
+    files = write("gold.txt", typed(ROWS)), write("system.tsv", typed(rows))
+    assert cli("score", *files, "--level", "document", "--json").totals["document"] == (1, 0, 3)
