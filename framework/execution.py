@@ -186,7 +186,8 @@ def checked_mention(mention: object, text_length: int | None) -> Mention:
             raise ValueError(f"{begin}-{end} are not the outer edges of the fragments {fragments}")
     for left, right in plain.spans:
         if not 0 <= left <= right or (text_length is not None and right > text_length):
-            raise ValueError(f"the span {left}-{right} is reversed or outside the text of {text_length} characters")
+            size = "" if text_length is None else f" of {text_length} characters"
+            raise ValueError(f"the span {left}-{right} is reversed or outside the text{size}")
     return plain
 
 

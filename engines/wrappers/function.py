@@ -19,6 +19,7 @@ from spanbench.engines.wrappers.pieces import DocumentNotes, whole
 from spanbench.framework.components import Engine
 from spanbench.framework.errors import ConfigError, EngineError, excerpt, suggest
 from spanbench.framework.execution import bounded, checked_mention
+from spanbench.framework.identifiers import split_identifiers
 from spanbench.framework.locations import Written, find_input, portable
 from spanbench.framework.model import UNLABELED, Document, Mention
 from spanbench.framework.record import Record
@@ -31,7 +32,7 @@ _NAMES = {
     "end": ("end_char", "end_position", "end"),
     "label": ("label_", "label", "entity_group", "entity", "type", "tag"),
     "text": ("text",),
-    "ids": ("ids",),
+    "ids": ("ids", "kb_id_", "kb_id", "identifier"),
     "score": ("score",),
 }
 _SHAPES_HINT = "Return a list of (begin, end, label), of Mention, or of dicts or objects with start, end and label."
@@ -148,7 +149,7 @@ def _mention_of(item: Any) -> tuple[Mention, str | None]:
     if not all(hasattr(values.get(key), "__index__") for key in ("begin", "end")):
         raise EngineError(f"it returned {excerpt(repr(item))} for a mention", hint=_SHAPES_HINT)
     ids = values.get("ids", ())
-    ids = (ids,) if isinstance(ids, str) else tuple(ids)
+    ids = tuple(ids) if isinstance(ids, Iterable) and not isinstance(ids, str) else split_identifiers(str(ids))
     mention = Mention(values["begin"], values["end"], values.get("label", UNLABELED), ids, values.get("score"))
     return mention, values["text"] if isinstance(values.get("text"), str) else None
 

@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from spanbench import ConfigError, EngineError
+from spanbench import ConfigError, Document, EngineError
 
 SOURCE = """
 import re
@@ -44,6 +44,7 @@ def test_shapes_of_mentions(engine, tag, shape):
     [
         ("'p53'", "for a mention"),
         ("(2, 50)", "outside the text"),
+        ("(-1, 2)", "outside the text(?! of None)"),
         ("{'start': 1, 'end': 2, 'text': 'p53'}", "says 'p53'"),
         ("1 / 0", "document 'd1'.*ZeroDivisionError"),
     ],
@@ -51,6 +52,15 @@ def test_shapes_of_mentions(engine, tag, shape):
 def test_unusable_answers(engine, tag, shape, message):
     with pytest.raises(EngineError, match=message):
         tag(engine("python", function="mine.py:answer", options={"shape": shape}), "β p53")
+
+
+@pytest.mark.parametrize(
+    ("given", "ids"),
+    [("ids='1;2'", ("1", "2")), ("ids=7", ("7",)), ("kb_id=99, kb_id_='Q1'", ("Q1",)), ("kb_id=0, kb_id_=''", ())],
+)
+def test_identifiers_are_read_as_in_a_file(engine, given, ids):
+    made = engine("python", function="mine.py:answer", options={"shape": f"Thing(start=0, end=3, {given})"})
+    assert [mention.ids for mention in made.annotate(Document("d", "p53"))] == [ids]
 
 
 def test_no_answer_is_not_an_empty_one(engine, tag):
@@ -63,11 +73,11 @@ def test_the_source_is_an_input(engine, tag, write, source, monkeypatch, tmp_pat
     assert engine("python", function="mine:matches", files=["model.bin"]).input_paths() == [source, model]
     made = engine("python", function="mine.py:answer", options={"shape": "model.bin", "separator": "/"})
     assert (made.input_paths(), made.options) == ([source, model], {"shape": str(model), "separator": "/"})
-    write("site/acme_tagger/__init__.py", "")
-    write("site/acme_tagger/genes.py", SOURCE)
+    write("site/acme_genes/__init__.py", "")
+    write("site/acme_genes/genes.py", SOURCE)
     monkeypatch.syspath_prepend(tmp_path / "site")
-    installed = engine("python", function="acme_tagger.genes:matches")
-    assert installed.input_paths() == [tmp_path / "site/acme_tagger"]
+    installed = engine("python", function="acme_genes.genes:matches")
+    assert installed.input_paths() == [tmp_path / "site/acme_genes"]
     assert tag(installed, "a p53") == [[(2, "p53", "_")]]
 
 
