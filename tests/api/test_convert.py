@@ -71,6 +71,7 @@ def test_an_existing_target_is_replaced_whole_and_only_on_request(cli, write, fo
     ("target", "format", "said"),
     [
         ("thesis", "brat", "would be lost"),
+        ("texts", "brat", "would be lost"),
         ("thesis", "jsonl", "needs a file"),
         ("thesis/draft.tex", "xmi", "needs a folder"),
         ("thesis/draft.tex/out", "jsonl", "cannot be written"),
@@ -80,6 +81,7 @@ def test_an_existing_target_is_replaced_whole_and_only_on_request(cli, write, fo
 )
 def test_unfit_targets_are_refused(cli, write, target, format, said):
     write("thesis/draft.tex", "years of work")
+    write("texts/interview.txt", "the only copy")
     source = write("in.jsonl", [ITEM])
     before = everything()
     outcome = cli("convert", source, target, "--to", format, "--overwrite")

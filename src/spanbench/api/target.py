@@ -63,6 +63,10 @@ def _check_replaceable(target: Path, real: Path, output: type[Output], overwrite
             if not item.is_dir() and item.suffix not in output.folder_suffixes and item.name != ".DS_Store":
                 message = f"holds '{item.relative_to(real)}', which is no {output.name} file and would be lost"
                 raise OutputError(message, path=target, hint=hint)
+            # Any folder of texts has brat's extensions, but each text that was converted has its annotations.
+            if item.suffix == ".txt" and item.is_file() and not item.with_suffix(".ann").exists():
+                message = f"holds '{item.relative_to(real)}', which has no .ann file and would be lost"
+                raise OutputError(message, path=target, hint=hint)
     if not overwrite:
         hint = f"Choose a new name, or give --overwrite to replace the whole {_kind(output)}."
         raise OutputError("exists already", path=target, hint=hint)
