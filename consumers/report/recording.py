@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from spanbench.consumers.analysis.cases import cases_by_layer, selected
-from spanbench.consumers.analysis.classes import Case
+from spanbench.consumers.analysis.cases import selected
+from spanbench.consumers.analysis.classes import classify
 from spanbench.consumers.analysis.errors import Errors
 from spanbench.consumers.scoring.evaluation import Rules
 from spanbench.consumers.scoring.parameters import Scoring, Selecting
@@ -16,7 +16,7 @@ from spanbench.consumers.scoring.selection import Selection
 from spanbench.framework.components import Consumer, Context
 from spanbench.framework.errors import OutputError
 from spanbench.framework.labels import LabelRules
-from spanbench.framework.model import GOLD, GOLD_TERMS, RESERVED_LAYERS, Document, Layer, Mention
+from spanbench.framework.model import ALTERNATIVES, GOLD, GOLD_TERMS, RESERVED_LAYERS, Document, Layer, Mention
 from spanbench.framework.notes import Notes
 from spanbench.framework.pipeline import Pipeline, Sink
 
@@ -46,7 +46,7 @@ class _View:
 
     def of(self, document: Document) -> dict[str, Any]:
         if self.kind == "classes":
-            return _classes(list(cases_by_layer(document, self.systems, self.rules).values()))
+            return _classes(document, self.systems, self.rules)
         gold, *systems = (self._content(document, name) for name in (GOLD, *self.systems))
         return {"gold": gold, "systems": systems}
 
@@ -57,20 +57,32 @@ class _View:
         return sorted(self.rules.selection.identifiers(layer, Notes()))
 
 
-def _classes(systems: Sequence[Sequence[Case]]) -> dict[str, Any]:
+def _classes(document: Document, systems: Sequence[str], rules: Rules) -> dict[str, Any]:
     """Gold mentions are stored once, and named by position. The commonest case, an exact hit, is that number alone."""
-    gold = sorted(mention for case in systems[0] for mention in case.gold)
+    gold = sorted(selected(document, GOLD, rules))
+    alternatives = selected(document, ALTERNATIVES, rules) if rules.alternatives else []
     position = {mention: at for at, mention in enumerate(gold)}
-    stored = [
-        [
+
+    def cases(predicted: tuple[Mention, ...]) -> list[object]:
+        hits = [position[mention] for mention in predicted if mention in position]
+        if len(hits) == len(gold) == len(predicted):
+            return [*hits]
+        if alternatives:
+            hits, open_gold, open_predicted = [], gold, list(predicted)
+        else:  # Exact hits bear on no other case, and every run pays for classifying them.
+            open_gold, open_predicted = list(position.keys() - predicted), [m for m in predicted if m not in position]
+        others = [
             position[wanted[0]]
             if wanted == given
             else (kind, [position[mention] for mention in wanted], [_stored(mention) for mention in given])
-            for kind, wanted, given in cases
+            for kind, wanted, given in classify(open_gold, open_predicted, alternatives)
         ]
-        for cases in systems
-    ]
-    return {"gold": [_stored(mention) for mention in gold], "systems": stored}
+        return [*hits, *others]
+
+    answers = [tuple(selected(document, name, rules)) for name in systems]
+    # Systems often give the same answer.
+    known = {answer: cases(answer) for answer in set(answers)}
+    return {"gold": [_stored(mention) for mention in gold], "systems": [known[answer] for answer in answers]}
 
 
 def _stored(mention: Mention) -> tuple[object, ...]:

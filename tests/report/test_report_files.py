@@ -3,6 +3,7 @@
 import base64
 import gzip
 import json
+import random
 import re
 import shutil
 import subprocess
@@ -126,3 +127,29 @@ def test_a_run_whose_documents_were_removed_still_has_a_report(cli, run):
     (run / "annotations.jsonl.gz").unlink()
     assert "neither errors nor documents" in cli("report", run, "--out", "r.html").stderr
     assert data_of("r.html")["scores"]
+
+
+@pytest.mark.parametrize("alternatives", [None, "alternatives.jsonl"])
+def test_the_stored_cases_are_those_of_the_error_listing(write, alternatives):
+    draw = random.Random(0)
+
+    def spans():
+        return [[b, b + draw.randint(1, 3), draw.choice("AAB")] for b in draw.sample(range(6), draw.randint(0, 4))]
+
+    for name in ("gold", "a", "b", "alternatives"):
+        write(f"{name}.jsonl", [{"id": f"d{n}", "text": "x" * 9, "spans": spans()} for n in range(300)])
+    systems = "a.jsonl", "b.jsonl"
+    spanbench.score("gold.jsonl", *systems, alternatives=alternatives, errors="e.json", report="r.html", resamples=100)
+    keys = "document", "system", "class", "side", "begin", "end", "label"
+    listed = [tuple(row[key] for key in keys) for row in json.loads(Path("e.json").read_text())]
+    stored = []
+    for line in gzip.decompress(base64.b64decode(data_of("r.html")["corpora"][0]["packed"])).splitlines():
+        document = json.loads(line)
+        (view,) = document["views"]
+        for system, cases in zip("ab", view["systems"], strict=True):
+            for case in cases:
+                kind, gold, predicted = ("correct", [case], [view["gold"][case]]) if isinstance(case, int) else case
+                stored += [(document["id"], system, kind, "gold", *view["gold"][at]) for at in gold]
+                stored += [(document["id"], system, kind, "predicted", *mention) for mention in predicted]
+    assert sorted(stored) == sorted(listed)
+    assert len({row[2] for row in stored}) == 9

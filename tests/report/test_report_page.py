@@ -138,6 +138,7 @@ def test_an_error_is_found_deep_in_a_file_that_is_one_document(opened, write):
     assert report.page.locator(".line").count() == 30
 
 
+@pytest.mark.slow
 def test_5000_documents_and_4097_combinations_are_paged(opened, write):
     write("gold.jsonl", [{"id": f"d{n}", "text": "a b", "spans": [[0, 1, "G"]]} for n in range(5000)])
     spanbench.score("gold.jsonl", write("none.jsonl", [{"id": "d0", "spans": []}]), resamples=100, report="r.html")
@@ -225,3 +226,18 @@ def test_numbers_round_as_on_the_command_line(opened, demo_run):
     values += [float(row["f1"]) for row in read_tsv(demo_run.folder / "scores.tsv")]
     page = opened(demo_run.folder / "report.html").page
     assert page.evaluate("values => values.map(value => fixed(value))", values) == [f"{value:.4f}" for value in values]
+
+
+def test_diagnostics_are_shown_with_a_blank_for_a_share_of_nothing(opened, write):
+    write(
+        "gold.jsonl", [{"id": "d", "text": "p53 and Ras and MDM2", "spans": [[0, 3, "G"], [8, 11, "G"], [16, 20, "G"]]}]
+    )
+    results = spanbench.score(
+        "gold.jsonl", write("a.jsonl", [{"id": "d", "spans": [[0, 3, "G"]]}]), diagnostics=True, report="r.html"
+    )
+    report = opened("r.html")
+    report.tab("Diagnostics")
+    assert len(report.rows("Diagnostics")) == len(results.sections["diagnostics"])
+    report.choose(Feature="digits")
+    shown = {(row["Gold"], row["Precision"], row["Recall"]) for row in report.rows("Diagnostics")}
+    assert shown == {("2", "1.0000", "0.5000"), ("1", "", "0.0000")}

@@ -55,6 +55,8 @@ const views = data.corpora.flatMap((corpus) => corpus.views.map((view, position)
     const entry = { document, gold: stored.gold.map(view.kind === "identifiers" ? toIdentifier : toMention) };
     entry.cases = view.systems.flatMap((system, at) => CASES[view.kind](entry.gold, stored.systems[at])
       .map(([kind, gold, predicted]) => ({ entry, system, kind, gold, predicted })));
+    const begin = ({ gold, predicted }) => (gold[0] ?? predicted[0]).begin ?? 0;
+    entry.cases.sort((a, b) => begin(a) - begin(b));
     return entry;
   }
   return {
