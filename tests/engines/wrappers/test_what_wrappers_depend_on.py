@@ -5,9 +5,12 @@ import sys
 import pytest
 
 from spanbench.framework.fingerprints import Fingerprints
+from spanbench.framework.sources import Sources
 from spanbench.framework.steps import Step
 
 PYTHON = sys.executable
+# Shared, so that spanbench's own imports are traced once. Each file's content is still hashed anew.
+SOURCES = Sources()
 
 
 @pytest.fixture
@@ -16,7 +19,9 @@ def heeds(write):
 
     def check(engine, name):
         def digest():
-            return Fingerprints().of(Step("e", engine)).digest
+            fingerprints = Fingerprints()
+            fingerprints.sources = SOURCES
+            return fingerprints.of(Step("e", engine)).digest
 
         before = digest()
         write("unrelated.py", "edited = True")
