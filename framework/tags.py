@@ -1,7 +1,6 @@
 """Token tags (IO, IOB1, IOB2, BIOES, BILOU) and the spans that they encode."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 
 from spanbench.framework.errors import CorpusError, excerpt
@@ -37,34 +36,39 @@ class TagDecoder:
         self._parsed: dict[str, tuple[str, str]] = dict.fromkeys(OUTSIDE, ("O", ""))
         self._first_with_prefix = ""
         self._first_without_prefix = ""
-        self._events: Counter[str] = Counter()
+        self._events = dict.fromkeys(("B", "B between", "I", "E", "S", "closed", "unclosed"), 0)
 
     def decode(self, tags: Iterable[str]) -> list[tuple[int, int, str]]:
         """The (first token, token after the last, label) of each mention in a sentence."""
-        spans = []
-        events = self._events
-        begin, open_label = -1, ""
-        index = -1
-        for index, tag in enumerate(tags):
-            role, label = self._parsed.get(tag) or self._parse(tag, index)
-            continues = begin >= 0 and role in "IE" and label == open_label
-            if begin >= 0 and not continues:
-                spans.append((begin, index, open_label))
-                events["unclosed"] += 1
-                begin = -1
+        return self.decode_tagged([(index, index + 1, tag) for index, tag in enumerate(tags) if tag != "O"])
+
+    def decode_tagged(self, tokens: Iterable[tuple[int, int, str]]) -> list[tuple[int, int, str]]:
+        """The mentions among tokens given as (begin, end, tag). Whatever lies between two of them is outside."""
+        spans: list[tuple[int, int, str]] = []
+        parsed, events = self._parsed, self._events
+        # `open_label` is None while no mention is open; `reach` is the end of the last token in a mention.
+        first, reach, open_label = 0, -1, None
+        unclosed = 0
+        for begin, end, tag in tokens:
+            role, label = parsed.get(tag) or self._parse(tag, begin)
             if role == "O":
                 continue
-            if not continues:
-                follows_its_kind = bool(spans) and spans[-1][1:] == (index, label)
-                events["B between" if role == "B" and follows_its_kind else role] += 1
-                begin, open_label = index, label
+            if begin != reach or label != open_label or role not in "IE":
+                if open_label is not None:
+                    spans.append((first, reach, open_label))
+                    unclosed += 1
+                follows_its_kind = begin == reach and spans[-1][2] == label
+                events["B between" if follows_its_kind and role == "B" else role] += 1
+                first, open_label = begin, label
+            reach = end
             if role in "ES":
-                spans.append((begin, index + 1, label))
+                spans.append((first, end, label))
                 events["closed"] += 1
-                begin = -1
-        if begin >= 0:
-            spans.append((begin, index + 1, open_label))
-            events["unclosed"] += 1
+                open_label = None
+        if open_label is not None:
+            spans.append((first, reach, open_label))
+            unclosed += 1
+        events["unclosed"] += unclosed
         return spans
 
     def finish(self, notes: Notes) -> None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import accumulate, islice
+from itertools import accumulate
 
 from spanbench.framework.components import FileReader
 from spanbench.framework.errors import ConfigError, CorpusError, excerpt
@@ -12,6 +12,7 @@ from spanbench.framework.model import Mention
 from spanbench.framework.notes import Notes
 from spanbench.framework.record import Record
 from spanbench.framework.tags import OUTSIDE, TagDecoder, TagError, has_scheme
+from spanbench.readers.conll_blocks import read_block, stretches
 from spanbench.readers.conll_layout import MEDLINE, Layout, find_layout, is_break
 from spanbench.readers.corpus_files import corpus_files, fitting_suffixes
 from spanbench.readers.json_files import json_format
@@ -64,7 +65,14 @@ class Conll(FileReader):
         notes.count("header and title lines, skipped", times=layout.preamble)
         draft = _Draft(file, decoder, line=1, marked=False)
         sentence = ""
-        for number, line in islice(file.lines(self.encoding), layout.preamble, None):
+
+        def lines_left() -> Iterator[tuple[int, str]]:
+            """The numbered lines, but for the plain stretches, which go straight into the current draft."""
+            for first, stretch, plain in stretches(file, self.encoding, skip=layout.preamble):
+                if not (plain and layout.is_plain and draft.add_block(stretch, layout.columns, token_at, tag_at)):
+                    yield from enumerate(stretch.removesuffix("\n").split("\n"), first)
+
+        for number, line in lines_left():
             fields = layout.split(line)
             if not fields:
                 draft.end_sentence()
@@ -136,6 +144,19 @@ class _Draft:
 
     def add(self, token: str, tag: str, line: int) -> None:
         self.rows.append((token, tag, line))
+
+    def add_block(self, block: str, columns: int, token_at: int, tag_at: int) -> bool:
+        """Add whole sentences at once. If that cannot be done, nothing is added."""
+        if self.rows:
+            return False
+        read = read_block(block, self.decoder, columns=columns, token_at=token_at, tag_at=tag_at, offset=self.length)
+        if read is None:
+            return False
+        text, mentions = read
+        self.sentences.append(text)
+        self.mentions += mentions
+        self.length += len(text) + 1
+        return True
 
     def end_sentence(self) -> None:
         if not self.rows:

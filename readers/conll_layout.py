@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from spanbench.framework.tags import has_scheme
 from spanbench.readers.cells import unquoted
@@ -54,7 +55,7 @@ def _csv_splitter(delimiter: str) -> Callable[[str], list[str]]:
 
 
 # The last two serve files in which every cell is quoted.
-_SPLITTERS = (_split_tabs, _split_spaces, *map(_csv_splitter, ",;|\t "))
+_CSV_SPLITTERS = {delimiter: _csv_splitter(delimiter) for delimiter in ",;|\t "}
 
 
 @dataclass(frozen=True)
@@ -73,15 +74,25 @@ class Layout:
     # The column that a header names for the tag, if it names just one; otherwise the last.
     tag_at: int = -1
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether tabs or spaces alone separate the columns, and blank lines alone the sentences."""
+        return self.split in (_split_tabs, _split_spaces) and self.columns > 1 and self.sentence_at is None
+
     def column(self, index: int) -> list[str]:
         return [row[index] for row in self.rows]
 
 
+@lru_cache(maxsize=4)  # A file is looked at when it is recognised, and again when it is read.
 def find_layout(head: str) -> Layout:
     """The layout under which most lines at the start of a file have equally many columns and end in a tag."""
     lines = head.split("\n")
     lines = lines[:_SAMPLED] if len(head) < 60_000 else lines[:-1][:_SAMPLED]
-    return max((_layout(lines, split) for split in _SPLITTERS), key=_merit)
+    layouts = [_layout(lines, _split_tabs), _layout(lines, _split_spaces)]
+    tagged = max(map(_merit, layouts))[1]
+    # A delimiter that is in fewer lines than already have a tag cannot do better.
+    hopeful = [split for mark, split in _CSV_SPLITTERS.items() if sum(mark in line for line in lines) >= tagged]
+    return max([*layouts, *(_layout(lines, split) for split in hopeful)], key=_merit)
 
 
 def is_break(first_field: str) -> bool:

@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
+from spanbench.consumers.scoring.flat import FLAT_MATCHERS, flat_pairs
 from spanbench.consumers.scoring.pairing import Pairing, count, count_with_alternatives
 from spanbench.consumers.scoring.selection import Group, Selection
 from spanbench.consumers.scoring.tally import Tally
@@ -51,15 +53,34 @@ class Rules:
 
     def count(self, matcher: str, gold: Groups, predicted: Groups, alternatives: Groups) -> list[tuple[str, Counts]]:
         """The counts of each group of one document, with its label."""
-        predicate = self.matchers[matcher]
-        counts = []
-        for group in gold.keys() | predicted.keys():
-            sides = gold.get(group, ()), predicted.get(group, ())
-            if self.alternatives:
-                counts.append((group[0], count_with_alternatives(predicate, *sides, alternatives.get(group, ()))))
-            else:
-                counts.append((group[0], count(predicate, *sides, self.pairing)))
-        return counts
+        return [
+            (group[0], self._count(matcher, gold.get(group, ()), predicted.get(group, ()), alternatives.get(group, ())))
+            for group in gold.keys() | predicted.keys()
+        ]
+
+    def count_group(
+        self, gold: Sequence[Mention], predicted: Sequence[Mention], alternatives: Sequence[Mention]
+    ) -> Sequence[tuple[int, int, int]]:
+        """The tp, fp and fn of one group under each matcher in turn."""
+        if self._flat_places and (pairs := flat_pairs(gold, predicted)):
+            golds, predictions = len(gold), len(predicted)
+            return [(pairs[at], predictions - pairs[at], golds - pairs[at]) for at in self._flat_places]
+        return [self._count(matcher, gold, predicted, alternatives) for matcher in self.matchers]
+
+    def _count(
+        self, matcher: str, gold: Sequence[Mention], predicted: Sequence[Mention], alternatives: Sequence[Mention]
+    ) -> Counts:
+        if self.alternatives:
+            return count_with_alternatives(self.matchers[matcher], gold, predicted, alternatives)
+        return count(self.matchers[matcher], gold, predicted, self.pairing)
+
+    @cached_property
+    def _flat_places(self) -> list[int]:
+        """Where `flat_pairs` gives each matcher's count. Empty if it does not count by these rules."""
+        predicates = self.matchers.values()
+        if self.alternatives or self.pairing != "one-to-one" or any(each not in FLAT_MATCHERS for each in predicates):
+            return []
+        return [FLAT_MATCHERS.index(predicate) for predicate in predicates]
 
 
 class Evaluation:
@@ -67,7 +88,7 @@ class Evaluation:
         self._rules = rules
         self._context = context
         self._notes = {layer: context.notes.about(layer) for layer in (GOLD, *context.layers)}
-        self._tallies = {(layer, matcher): Tally() for layer in context.layers for matcher in rules.matcher_names}
+        self._tallies = {layer: Tally(len(rules.matcher_names)) for layer in context.layers}
         self._vocabularies = {layer: Vocabulary() for layer in self._notes}
         self._raw_labels: set[str] = set()
         self._alternative_labels: set[str] = set()
@@ -93,7 +114,7 @@ class Evaluation:
             self._add_mentions(document, layers)
 
     def document_counts(self) -> DocumentCounts:
-        counts = {key: tally.by_document for key, tally in self._tallies.items()}
+        counts = {(layer, matcher): tally.by_document(at) for layer, matcher, tally, at in self._columns()}
         context = self._context
         return DocumentCounts(corpus=context.corpus, consumer=context.name, documents=self._documents, counts=counts)
 
@@ -114,8 +135,9 @@ class Evaluation:
         for layer in context.layers:
             note_mismatch(gold, self._vocabularies[layer], self._notes[layer])
         scores = []
-        for (layer, matcher), tally in self._tallies.items():
+        for layer, matcher, tally, at in self._columns():
             scores += tally.scores(
+                at,
                 per_label=rules.selection.level != "document" and not rules.selection.labels.ignore,
                 corpus=context.corpus,
                 system=layer,
@@ -127,13 +149,19 @@ class Evaluation:
             )
         return scores
 
+    def _columns(self) -> list[tuple[str, str, Tally, int]]:
+        """Each layer and matcher, with the layer's tally and the matcher's place in it."""
+        names = self._rules.matcher_names
+        return [(layer, name, tally, at) for layer, tally in self._tallies.items() for at, name in enumerate(names)]
+
     def _add_identifiers(self, layers: Mapping[str, Layer]) -> None:
         ids = {name: self._rules.selection.identifiers(layer, self._notes[name]) for name, layer in layers.items()}
         for name, found in ids.items():
             self._vocabularies[name].ids |= found
-        for (name, _), tally in self._tallies.items():
+        for name, tally in self._tallies.items():
             tp = len(ids[GOLD] & ids[name])
-            tally.add_document([("", Counts(tp, len(ids[name]) - tp, len(ids[GOLD]) - tp))])
+            tally.add("", [(tp, len(ids[name]) - tp, len(ids[GOLD]) - tp)])
+            tally.end_document()
 
     def _add_mentions(self, document: Document, layers: Mapping[str, Layer]) -> None:
         selection = self._rules.selection
@@ -147,5 +175,10 @@ class Evaluation:
             # A repeated alternative changes no count, so it needs no note.
             alternatives = selection.groups(document.layer(ALTERNATIVES), document.id, Notes())
             self._alternative_labels.update(label for label, _ in alternatives)
-        for (name, matcher), tally in self._tallies.items():
-            tally.add_document(self._rules.count(matcher, groups[GOLD], groups[name], alternatives))
+        gold, count_group = groups[GOLD], self._rules.count_group
+        for name, tally in self._tallies.items():
+            predicted = groups[name]
+            for group in gold | predicted:
+                sides = gold.get(group, ()), predicted.get(group, ()), alternatives.get(group, ())
+                tally.add(group[0], count_group(*sides))
+            tally.end_document()

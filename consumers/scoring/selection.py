@@ -26,7 +26,9 @@ class Selection:
     def groups(self, layer: Layer, document: str, notes: Notes) -> dict[Group, list[Mention]]:
         """The mentions to score, reduced to span and label so that no choice among duplicates can matter."""
         groups: dict[Group, list[Mention]] = {}
-        seen = set()
+        if not layer.mentions:
+            return groups
+        seen: set[object] = set()
         by_concept = self.level == "concept"
         for mention in self.labels.apply(layer.mentions, notes):
             begin, end, label, ids, score, fragments, reason = mention
@@ -39,12 +41,13 @@ class Selection:
             if by_concept and not group[1]:
                 notes.count("mentions with no identifier, not scored at concept level")
                 continue
-            if (mention, group) in seen:
+            identity = (mention, group) if by_concept else mention
+            if identity in seen:
                 fate = "each counted, as BioCreative's scorer does" if self.keep_duplicates else "counted once"
                 notes.count(f"duplicate mentions, {fate}", f"document {document}, {begin}-{end}")
                 if not self.keep_duplicates:
                     continue
-            seen.add((mention, group))
+            seen.add(identity)
             groups.setdefault(group, []).append(mention)
         return groups
 

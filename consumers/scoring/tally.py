@@ -1,32 +1,47 @@
-"""Adds up one system's counts under one matcher, and turns them into scores."""
+"""Adds up one system's counts under each matcher, and turns them into scores."""
 
 from array import array
 from collections.abc import Iterable, Mapping
-from statistics import fmean
+from itertools import chain
+from math import fsum
+from operator import add
 from typing import Any
 
 from spanbench.framework.results import Counts, Score
 
 
 class Tally:
-    def __init__(self) -> None:
-        self.by_document = array("i")
+    """A row holds tp, fp and fn under the first matcher, then under the second, and so on."""
+
+    def __init__(self, matchers: int) -> None:
+        self._zeros = [0] * (3 * matchers)
+        self._document = self._zeros
+        self._documents = array("i")
         self._by_label: dict[str, list[int]] = {}
 
-    def add_document(self, counts_by_label: Iterable[tuple[str, Counts]]) -> None:
-        tp = fp = fn = 0
-        for label, counts in counts_by_label:
-            total = self._by_label.setdefault(label, [0, 0, 0])
-            total[0] += counts[0]
-            total[1] += counts[1]
-            total[2] += counts[2]
-            tp, fp, fn = tp + counts[0], fp + counts[1], fn + counts[2]
-        self.by_document.extend((tp, fp, fn))
+    def add(self, label: str, counts_by_matcher: Iterable[tuple[int, int, int]]) -> None:
+        """Add to the current document."""
+        row = list(chain.from_iterable(counts_by_matcher))
+        self._by_label[label] = list(map(add, self._by_label.get(label, self._zeros), row))
+        self._document = row if self._document is self._zeros else list(map(add, self._document, row))
 
-    def scores(self, *, per_label: bool, **identity: Any) -> list[Score]:
+    def end_document(self) -> None:
+        self._documents.fromlist(self._document)
+        self._document = self._zeros
+
+    def by_document(self, matcher: int) -> "array[int]":
+        """Under the matcher at this place: tp, fp and fn of the first document, then of the second, and so on."""
+        width = len(self._zeros)
+        counts = array("i", [0, 0, 0]) * (len(self._documents) // width)
+        for column in range(3):
+            counts[column::3] = self._documents[3 * matcher + column :: width]
+        return counts
+
+    def scores(self, matcher: int, /, *, per_label: bool, **identity: Any) -> list[Score]:
         """The total, and then each label. `identity` are the fields of `Score` that say what was scored."""
-        labels = {label: Counts(*counts) for label, counts in sorted(self._by_label.items()) if any(counts)}
-        total = Counts(*(sum(self.by_document[column::3]) for column in range(3)))
+        rows = ((label, row[3 * matcher : 3 * matcher + 3]) for label, row in sorted(self._by_label.items()))
+        labels = {label: Counts(*counts) for label, counts in rows if any(counts)}
+        total = Counts(*(sum(counts[column] for counts in labels.values()) for column in range(3)))
         if not per_label:
             return [make_score(total, label=None, **identity)]
         macro = {f"macro_{name}": _mean(labels, name) for name in ("precision", "recall", "f1")}
@@ -41,4 +56,4 @@ def make_score(counts: Counts, **identity: Any) -> Score:
 
 
 def _mean(labels: Mapping[str, Counts], measure: str) -> float:
-    return fmean(getattr(counts, measure) for counts in labels.values()) if labels else 0.0
+    return fsum(getattr(counts, measure) for counts in labels.values()) / len(labels) if labels else 0.0

@@ -8,11 +8,12 @@ from typing import Any, Unpack
 from spanbench.api.plugins import PathLike, make_registry
 from spanbench.api.reading import check_options
 from spanbench.api.scoring import MatchOptions, scoring_sink
+from spanbench.consumers import MATCHERS
 from spanbench.framework.components import Reader
 from spanbench.framework.corpus import Corpus
 from spanbench.framework.errors import CorpusError
 from spanbench.framework.execution import checked_mention
-from spanbench.framework.model import GOLD, Layer, Mention
+from spanbench.framework.model import GOLD, Layer, Mention, plain_mentions
 from spanbench.framework.notes import Notes
 from spanbench.framework.pipeline import Pipeline
 from spanbench.framework.record import Record
@@ -54,9 +55,12 @@ def score_tags(
     for number, (gold_tags, predicted_tags) in enumerate(zip(gold, predicted, strict=True), 1):
         if isinstance(gold_tags, str) or isinstance(predicted_tags, str):
             raise CorpusError("a sentence is a string", hint="Give a list of tags for each sentence: [['B-PER', 'O']].")
-        _check_lengths(len(gold_tags), len(predicted_tags), f"tags in sentence {number}")
+        if len(gold_tags) != len(predicted_tags):
+            _check_lengths(len(gold_tags), len(predicted_tags), f"tags in sentence {number}")
+    # One long document is scored far sooner than many short ones.
+    decoded = _decoded_as_one if len(gold) and _breaks_play_no_part(options) else _decoded
     notes = Notes()
-    return _score(_decoded(gold, GOLD, notes), _decoded(predicted, PREDICTED, notes), notes, options)
+    return _score(decoded(gold, GOLD, notes), decoded(predicted, PREDICTED, notes), notes, options)
 
 
 @dataclass(frozen=True)
@@ -101,11 +105,33 @@ def _layers(documents: SpansByDocument, side: str) -> dict[str, Layer]:
     return layers
 
 
+def _breaks_play_no_part(options: MemoryOptions) -> bool:
+    """A plugin's matcher may reach across sentences, and notes on what is left out come in the sentences' order."""
+    if options.get("only") or options.get("level") not in (None, "mention"):
+        return False
+    names = options.get("match") or ()
+    if isinstance(names, str):
+        names = names.replace(",", " ").split()
+    return isinstance(names, list | tuple) and all(name in MATCHERS for name in names)
+
+
+def _decoded_as_one(sentences: Sequence[Sequence[str]], side: str, notes: Notes) -> dict[str, Layer]:
+    tags: list[str] = []
+    for sentence in sentences:
+        tags.extend(sentence)
+        tags.append("O")
+    try:
+        return _decoded([tags], side, notes)
+    except CorpusError:
+        # Sentence by sentence, the error gets its place.
+        return _decoded(sentences, side, notes)
+
+
 def _decoded(sentences: Sequence[Sequence[str]], side: str, notes: Notes) -> dict[str, Layer]:
     decoder, layers = TagDecoder(), {}
     for number, tags in enumerate(sentences, 1):
         try:
-            layers[str(number)] = Layer(tuple(Mention(*span) for span in decoder.decode(tags)))
+            layers[str(number)] = Layer(tuple(plain_mentions(decoder.decode(tags))))
         except TagError as error:
             raise CorpusError(f"{side} sentence {number}: {error.message}", hint=error.hint) from None
     decoder.finish(notes.about(side))

@@ -1,0 +1,188 @@
+"""Times `spanbench score` beside seqeval, nervaluate and seqscore, and checks that all give the same strict score.
+
+    SPANBENCH_DATA=... python benchmarks/scoring.py [--peers PYTHON] [--tokens 1300000] [--repeats 3] [--cpu]
+
+The peers come with the extra `benchmark`, or from the interpreter that --peers names.
+"""
+
+import argparse
+import json
+import os
+import platform
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from scoring_inputs import tagged_sentences, write_conll
+
+from spanbench.framework.locations import find_input
+
+PEERS = ("seqeval", "nervaluate", "seqscore")
+CALLS = str(Path(__file__).with_name("scoring_calls.py"))
+SPANBENCH = [sys.executable, "-m", "spanbench"]
+
+# A process's peak memory starts from its parent's, so each is started by a parent that holds nothing.
+LAUNCHER = """
+import os, sys, time
+started = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+print("\\n", time.perf_counter() - started, usage.ru_utime + usage.ru_stime, peak / 1e6, file=sys.stderr)
+sys.exit(status != 0)
+"""
+
+
+class Timing(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+    output: str
+
+
+def timed(command: list[object]) -> Timing:
+    # Users have bytecode.
+    environment = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
+    launch = [sys.executable, "-S", "-c", LAUNCHER, *map(str, command)]
+    finished = subprocess.run(launch, capture_output=True, text=True, env=environment)
+    if finished.returncode:
+        sys.exit(f"{' '.join(map(str, command))} failed:\n{finished.stderr}")
+    seconds, cpu_seconds, megabytes = map(float, finished.stderr.split()[-3:])
+    return Timing(seconds, cpu_seconds, megabytes, finished.stdout)
+
+
+def medians(commands: dict[str, list[object]], repeats: int) -> dict[str, Timing]:
+    """The commands run in turns, so that a change in the machine's load touches all alike."""
+    rounds = [{name: timed(command) for name, command in commands.items()} for _ in range(repeats)]
+    found = {}
+    for name in commands:
+        seconds, cpu_seconds, megabytes, outputs = zip(*(each[name] for each in rounds), strict=True)
+        found[name] = Timing(statistics.median(seconds), statistics.median(cpu_seconds), max(megabytes), outputs[0])
+    return found
+
+
+def scorers(gold: Path, predicted: Path, python: str) -> dict[str, list[object]]:
+    seqscore = [python, "-c", "from seqscore.scripts.seqscore import cli; cli()", "score", "--labels", "BIO"]
+    return {
+        "spanbench": [*SPANBENCH, "score", gold, predicted, "--json"],
+        "seqeval": [python, CALLS, "seqeval", gold, predicted],
+        "nervaluate": [python, CALLS, "nervaluate", gold, predicted],
+        "seqscore": [*seqscore, "--score-format", "delim", "--full-precision", "--reference", gold, predicted],
+    }
+
+
+def strict_score(name: str, output: str) -> list[float]:
+    """Precision and recall, from a scorer's output."""
+    if name == "seqscore":
+        total = next(line.split("\t") for line in output.splitlines() if line.startswith("ALL"))
+        return [float(total[1]), float(total[2])]
+    found = json.loads(output)
+    if "scores" in found:
+        found = next(score for score in found["scores"] if score["matcher"] == "strict" and score["label"] is None)
+    return [found["precision"], found["recall"]]
+
+
+def check_agreement(timings: dict[str, Timing]) -> list[float]:
+    scores = {name: strict_score(name, timing.output) for name, timing in timings.items()}
+    ours = scores["spanbench"]
+    if any(abs(a - b) > 1e-12 for theirs in scores.values() for a, b in zip(ours, theirs, strict=True)):
+        sys.exit(f"the strict precision and recall differ: {scores}")
+    return ours
+
+
+def one_document(folder: Path, spans: int, *, overlapping: bool) -> list[object]:
+    """The command that scores one document, whose spans lie apart or all cover its middle."""
+    rng, command = random.Random(0), [*SPANBENCH, "score"]
+    folder.mkdir()
+    for side in ("gold", "predicted"):
+        if overlapping:
+            words = [(at // 300, 300 + at % 300) for at in rng.sample(range(300 * 300), spans)]
+        else:
+            words = [(3 * at + (rng.random() < 0.1), 3 * at + 1 + (rng.random() < 0.1)) for at in range(spans)]
+        mentions = [{"begin": 5 * first, "end": 5 * last + 4, "label": "GENE"} for first, last in words]
+        text = "word " * (600 if overlapping else 3 * spans)
+        (folder / f"{side}.jsonl").write_text(json.dumps({"id": "1", "text": text, "spans": mentions}), "utf-8")
+        command.append(folder / f"{side}.jsonl")
+    return command
+
+
+def resampling_commands() -> dict[str, list[object]]:
+    corpus = find_input("tmvar3", Path.cwd())
+    files = [corpus / "goldstandard.txt", corpus / "predictions/bern.txt", corpus / "predictions/hunflair2.txt"]
+    options = ["--ignore-labels", "--trust-offsets", "--json"]
+    return {
+        "tmVar 3, two systems: `score`": [*SPANBENCH, "score", *files, *options],
+        "tmVar 3, two systems: `compare`": [*SPANBENCH, "compare", *files, *options, "--resamples", 10_000],
+    }
+
+
+def measure(scratch: Path, python: str, tokens: int, repeats: int, clock: str) -> None:
+    sentences = tagged_sentences(tokens)
+    files = write_conll(scratch / "whole", sentences)
+    documents = write_conll(scratch / "documents", sentences, document=10)
+    ask = "import sys, importlib.metadata as m; print(*(f'{n} {m.version(n)}' for n in sys.argv[1:]), sep=', ')"
+    versions = timed([python, "-c", ask, *PEERS]).output.strip()
+    medians(scorers(*write_conll(scratch / "warm-up", sentences[:100]), python), 1)
+
+    field = scorers(*files, python)
+    own = {
+        "spanbench, a document every 10 sentences": [*SPANBENCH, "score", *documents, "--json"],
+        "One document, 100,000 spans": one_document(scratch / "many", 100_000, overlapping=False),
+        "One document, 2,000 spans that all overlap": one_document(scratch / "overlap", 2000, overlapping=True),
+        **resampling_commands(),
+    }
+    starts = {"`--help`": [*SPANBENCH, "--help"], "Import click, NumPy": [sys.executable, "-c", "import click, numpy"]}
+    timings = medians(field | own, repeats) | medians(starts, 5 * repeats)
+    calls = {
+        "`score_tags`": timed([sys.executable, CALLS, "score_tags", *files, repeats]),
+        "`classification_report`": timed([python, CALLS, "classification_report", *files, repeats]),
+    }
+    precision, recall = check_agreement({name: timings[name] for name in [*field, next(iter(own))]} | calls)
+    in_memory = {name: json.loads(call.output) for name, call in calls.items()}
+
+    print(f"{tokens:,} tokens; median of {repeats}; {os.cpu_count()} cores; Python {platform.python_version()}")
+    print(f"{versions}. All give a strict precision of {precision:.6f} and a recall of {recall:.6f}.\n")
+    print("| Job | Seconds | CPU seconds | Peak MB |\n|---|--:|--:|--:|")
+    for name, timing in timings.items():
+        print(f"| {name} | {timing.seconds:.2f} | {timing.cpu_seconds:.2f} | {timing.megabytes:.0f} |")
+    for name, call in in_memory.items():
+        print(f"| In memory: {name} | {call['seconds']:.2f} | {call['cpu_seconds']:.2f} | |")
+
+    ours, *peers, _, many, overlap, score, compare, usage, imports = (getattr(t, clock) for t in timings.values())
+    score_tags, report = (call[clock] for call in in_memory.values())
+    targets = [
+        ("Speed over the fastest peer", min(peers) / ours, "at least", 3),
+        ("Speed over the fastest peer, further goal", min(peers) / ours, "at least", 5),
+        ("Speed over seqeval", peers[0] / ours, "at least", 8),
+        ("Peak MB", timings["spanbench"].megabytes, "at most", 150),
+        ("Speed in memory over `classification_report`", report / score_tags, "at least", 10),
+        ("Time for 100,000 spans over that for the tokens", many / ours, "at most", 1),
+        ("Time for 2,000 overlapping spans over that for the tokens", overlap / ours, "at most", 1),
+        ("Time for `--help` over that to import click and NumPy", usage / imports, "at most", 1),
+        ("Seconds that `compare` with 10,000 resamples adds to `score`", compare - score, "at most", 1),
+    ]
+    print(
+        f"\n| Figure, by {'CPU' if clock == 'cpu_seconds' else 'wall'} time | Target | Measured | |\n|---|---|--:|---|"
+    )
+    for figure, value, side, bound in targets:
+        met = value >= bound if side == "at least" else value <= bound
+        print(f"| {figure} | {side} {bound} | {value:.2f} | {'met' if met else 'missed'} |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--peers", default=sys.executable, metavar="PYTHON", help="an interpreter that has the peers")
+    parser.add_argument("--tokens", type=int, default=1_300_000)
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--cpu", action="store_true", help="judge the targets by CPU time, on a busy machine")
+    arguments = parser.parse_args()
+    clock = "cpu_seconds" if arguments.cpu else "seconds"
+    with tempfile.TemporaryDirectory() as scratch:
+        measure(Path(scratch), arguments.peers, arguments.tokens, arguments.repeats, clock)
+
+
+if __name__ == "__main__":
+    main()

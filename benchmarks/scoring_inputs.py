@@ -1,0 +1,65 @@
+"""The files that the scoring benchmarks read: real tags, with seeded errors as predictions."""
+
+import random
+import re
+from itertools import cycle
+from pathlib import Path
+from typing import NamedTuple
+
+from spanbench.framework.locations import find_input
+
+SOURCES = ("bc2gm-conll/train.tsv", "bc2gm-conll/devel.tsv", "bc2gm-conll/test.tsv", "jnlpba/Genia4EReval2.iob2")
+
+
+class Sentence(NamedTuple):
+    tokens: list[str]
+    gold: list[str]
+    predicted: list[str]
+
+
+def tagged_sentences(tokens: int, seed: int = 0) -> list[Sentence]:
+    """The sentences of BC2GM and JNLPBA, repeated until they hold this many tokens."""
+    blocks = []
+    for source in SOURCES:
+        text = find_input(source, Path.cwd()).read_text("utf-8")
+        blocks += [block for block in re.split(r"\n\s*\n", text.strip()) if not block.startswith("###MEDLINE")]
+    rng, sentences, blocks_in_turn = random.Random(seed), [], cycle(blocks)
+    while tokens > 0:
+        rows = [line.split("\t") for line in next(blocks_in_turn).split("\n")]
+        gold = [row[1] for row in rows]
+        sentences.append(Sentence([row[0] for row in rows], gold, with_errors(gold, rng)))
+        tokens -= len(rows)
+    return sentences
+
+
+def spans_of(tags: list[str]) -> list[tuple[int, int, str]]:
+    """The mentions of valid IOB2 tags, counted in tokens."""
+    runs = re.finditer("BI*", "".join(tag[0] for tag in tags))
+    return [(run.start(), run.end(), tags[run.start()][2:]) for run in runs]
+
+
+def with_errors(gold: list[str], rng: random.Random) -> list[str]:
+    """Valid IOB2 tags in which a quarter of the mentions are missed, cut or relabelled, and some are made up."""
+    tags = ["O"] * len(gold)
+    for begin, end, label in spans_of(gold):
+        error = rng.choice(["miss", "miss", "left", "right", "label", *["none"] * 15])
+        begin, end = begin + (error == "left"), end - (error == "right")
+        label = ("protein" if label != "protein" else "DNA") if error == "label" else label
+        if error != "miss" and begin < end:
+            tags[begin:end] = [f"B-{label}"] + [f"I-{label}"] * (end - begin - 1)
+    if rng.random() < 0.2 and tags[at := rng.randrange(len(tags))] == "O":
+        tags[at] = "B-GENE"
+    return tags
+
+
+def write_conll(folder: Path, sentences: list[Sentence], *, document: int = 0) -> tuple[Path, Path]:
+    """A gold and a predicted file, with a document break every `document` sentences, or with none."""
+    folder.mkdir()
+    for side in ("gold", "predicted"):
+        with (folder / f"{side}.conll").open("w", encoding="utf-8") as file:
+            for number, sentence in enumerate(sentences):
+                if document and number % document == 0:
+                    file.write("-DOCSTART-\tO\n\n")
+                rows = zip(sentence.tokens, getattr(sentence, side), strict=True)
+                file.write("".join(f"{token}\t{tag}\n" for token, tag in rows) + "\n")
+    return folder / "gold.conll", folder / "predicted.conll"

@@ -1,0 +1,63 @@
+"""The short cuts of scoring give what the general way gives."""
+
+import random
+
+import pytest
+
+import spanbench
+from spanbench import CorpusError, Mention
+from spanbench.api import memory
+from spanbench.consumers.scoring.flat import FLAT_MATCHERS, flat_pairs
+from spanbench.consumers.scoring.matching import match_by_edges
+
+
+def flat_mentions(rng):
+    edges = sorted(rng.sample(range(16), rng.randrange(10)))
+    return [Mention(edges[at - 1], edges[at]) for at in range(1, len(edges)) if rng.random() < 0.7]
+
+
+def test_one_pass_finds_every_maximum_matching():
+    rng = random.Random(0)
+    for _ in range(3000):
+        gold, predicted = flat_mentions(rng), flat_mentions(rng)
+        expected = tuple(
+            len(match_by_edges([[at for at, other in enumerate(predicted) if matcher(one, other)] for one in gold]))
+            for matcher in FLAT_MATCHERS
+        )
+        assert flat_pairs(gold, predicted) == expected, (gold, predicted)
+
+
+@pytest.mark.parametrize(
+    "mentions",
+    [
+        [Mention(0, 3), Mention(2, 4)],
+        [Mention(0, 3), Mention(0, 3)],
+        [Mention(4, 5), Mention(0, 3)],
+        [Mention(2, 2)],
+        [Mention(0, 5, fragments=((0, 1), (4, 5)))],
+    ],
+)
+def test_other_mentions_are_left_to_the_general_way(mentions):
+    assert flat_pairs(mentions, [Mention(0, 1)]) is None
+    assert flat_pairs([Mention(0, 1)], mentions) is None
+
+
+def outcome(gold, predicted, options):
+    try:
+        return spanbench.score_tags(gold, predicted, **options).to_json()
+    except CorpusError as error:
+        return str(error)
+
+
+def test_sentences_score_alike_together_and_apart(monkeypatch):
+    rng = random.Random(0)
+    tag_sets = [["O", "B-X", "I-X", "I-Y"], ["O", "B-X", "I-X", "E-X", "S-Y"], ["0", "X", "Y"], [*"OBI" * 9, "B_X"]]
+    settings = [{}, {"pairing": "any"}, {"ignore_labels": True}, {"only": ["X"]}, {"level": "document"}]
+    for _ in range(40):
+        tags, options = rng.choice(tag_sets), rng.choice(settings)
+        lengths = [rng.randrange(6) for _ in range(rng.randrange(8))]
+        gold, predicted = ([rng.choices(tags, k=length) for length in lengths] for _ in range(2))
+        together = outcome(gold, predicted, options)
+        with monkeypatch.context() as patch:
+            patch.setattr(memory, "_decoded_as_one", memory._decoded)
+            assert together == outcome(gold, predicted, options)
