@@ -68,7 +68,7 @@ def _downstream(section: str, sweep: Json, table: Columns, chosen: Sequence[str]
     caption = (
         f"Downstream F against the upstream mention scores, for the {sweep['rows']:,} rows of the sweep "
         f"“{sweep['name']}” on {sweep['corpus']}. r is Pearson’s; the rows are not independent samples. "
-        "A rim shows a second row on the same spot."
+        "A rim is a row of another colour on the same spot."
     )
     width = 3 * (_LEFT + _SIDE + _RIGHT)
     return Figure(name="figure2", section=section, caption=caption, width=width, height=bottom, marks=marks)

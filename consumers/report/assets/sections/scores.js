@@ -17,7 +17,7 @@ function scoresCard() {
   const perLabel = el("input", { type: "checkbox", change: refresh });
   const several = (key) => distinct(totals.map((score) => score[key])).length > 1;
   const severalLabels = distinct(data.scores.map((score) => score.label)).length > 2;
-  const scores = table("Scores", [], [], { size: 30 });
+  const scores = table("Scores", [], [], { size: 50 });
   // Scores under different matchers are not rivals, so a long table opens on one.
   if (totals.length > 30) filters[3].value = totals[0].matcher;
 
