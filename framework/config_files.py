@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from spanbench.framework.errors import ConfigError, suggest
+from spanbench.framework.limits import limit, past_limit
 from spanbench.framework.locations import shipped_configs
 from spanbench.framework.parameters import convert
 from spanbench.framework.yaml_nodes import Node, load_yaml
@@ -56,6 +57,8 @@ def _merge(root: Node, merged: MergedConfig, chain: list[Path], done: set[Path])
         if path.resolve() in chain:
             names = " -> ".join(link.name for link in [*chain, path])
             raise node.error(f"configs include each other in a cycle: {names}", "Remove one of these includes.")
+        if len(chain) > limit("nesting"):
+            raise past_limit("nesting", node.path, node.line, kind=ConfigError)
         if path.resolve() not in done:
             done.add(path.resolve())
             _merge(load_yaml(path), merged, [*chain, path.resolve()], done)

@@ -203,7 +203,7 @@ def blame(who: str) -> Iterator[None]:
         raise
     except (Exception, SystemExit) as error:
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            hint = "Make room where the results go, and in the folder for temporary files (TMPDIR)."
+            hint = "Check the free space where the results go, and in the folder for temporary files (TMPDIR)."
             raise OutputError(f"the output of {who} cannot be written: {error.strerror}", hint=hint) from error
         raise EngineError(f"{who} failed: {describe_exception(error)}") from error
 

@@ -13,15 +13,18 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, Any
 
 from spanbench.framework.errors import ConfigError, CorpusError, suggest
+from spanbench.framework.limits import Unpacking, limit, past_limit
 
 _ARCHIVE = re.compile(r"\.(zip|tar|tgz|tar\.gz|tar\.bz2|tar\.xz)$", re.IGNORECASE)
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
+_ZIP_DAMAGE = (ValueError, NotImplementedError, OverflowError)
 _ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)
 _PROBED_BYTES = 65_536
 _PROBED_FILES = 20
+_Member = tuple[str, Callable[[], IO[bytes]]]
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,8 @@ class File:
     path: Path
     name: str
     _opener: Callable[[], IO[bytes]] = field(repr=False, compare=False)
+    # Shared by all that comes out of one archive.
+    _unpacking: Unpacking | None = field(default=None, repr=False, compare=False)
 
     @property
     def suffix(self) -> str:
@@ -46,6 +51,10 @@ class File:
     def _unzipped_name(self) -> str:
         return self.name[:-3] if self.name.lower().endswith(".gz") else self.name
 
+    @property
+    def _is_plain(self) -> bool:
+        return self._unpacking is None and self._unzipped_name == self.name
+
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         """The file's bytes, decompressed. A failure to read or decode them becomes a `CorpusError`."""
@@ -54,8 +63,9 @@ class File:
                 if self._unzipped_name == self.name:
                     yield raw
                 else:
+                    claim = partial((self._unpacking or Unpacking(self.path)).claim, (self.path, "gzip"))
                     with gzip.open(raw) as unzipped:
-                        yield unzipped  # type: ignore[misc]
+                        yield _watched(unzipped, lambda chunk, size: claim(size, packed=raw.tell()))
         except UnicodeError as error:
             raise CorpusError(
                 f"cannot be decoded: {error}",
@@ -69,13 +79,16 @@ class File:
     def text(self, encoding: str = "utf-8") -> str:
         """A document's text, exactly: a carriage return or a byte-order mark is a character."""
         with self.open() as stream:
-            return stream.read().decode(checked_encoding(encoding))
+            return _whole(stream, self.path, self._is_plain).decode(checked_encoding(encoding))
 
     @contextmanager
     def open_text(self, encoding: str = "utf-8") -> Iterator[IO[str]]:
         """An annotation or table file, in which a byte-order mark and the kind of line end mean nothing."""
         name = checked_encoding(encoding)
         with self.open() as stream:
+            # A file that is shorter than the longest line allowed is read with no check at all.
+            if not self._is_plain or self.path.stat().st_size > limit("line"):
+                stream = _watched(stream, _LineCheck(self.path))
             yield io.TextIOWrapper(stream, encoding="utf-8-sig" if name == "utf-8" else name)
 
     def head(self, encoding: str = "utf-8") -> str:
@@ -90,6 +103,60 @@ class File:
         with self.open_text(encoding) as stream:
             for number, line in enumerate(stream, 1):
                 yield number, line.rstrip("\n")
+
+    def zip_members(self) -> "list[File]":
+        """The files in this zip, which may itself be packed, under their names alone. Hidden ones are left out."""
+        with self.open() as stream:
+            unpacking = self._unpacking or Unpacking(self.path)
+            members = sorted(_zip_members(self.path, stream.read(), unpacking), key=lambda member: member[0])
+        named = ((PurePosixPath(stored).name, opener) for stored, opener in members)
+        return [File(self.path / name, name, opener, unpacking) for name, opener in named if not _hidden(name)]
+
+
+class _Watched(io.RawIOBase):
+    """Shows `watch` each chunk that is read, with the number of bytes so far. Lines cost it nothing."""
+
+    def __init__(self, stream: Any, watch: Callable[[bytes, int], None]) -> None:
+        self._stream, self._watch, self._size = stream, watch, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        chunk = self._stream.read(len(buffer))
+        self._size += len(chunk)
+        self._watch(chunk, self._size)
+        buffer[: len(chunk)] = chunk
+        return len(chunk)
+
+
+def _watched(stream: Any, watch: Callable[[bytes, int], None]) -> IO[bytes]:
+    return io.BufferedReader(_Watched(stream, watch), _PROBED_BYTES)
+
+
+class _LineCheck:
+    """Measures the lines that run from one chunk into the next, as all long ones do."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._most, self._line_begin = path, limit("line"), 0
+
+    def __call__(self, chunk: bytes, size: int) -> None:
+        begin = size - len(chunk)
+        first_end = min((at for at in (chunk.find(b"\n"), chunk.find(b"\r")) if at >= 0), default=len(chunk))
+        if begin + first_end - self._line_begin > self._most:
+            raise past_limit("line", self._path)
+        if first_end < len(chunk):
+            self._line_begin = begin + max(chunk.rfind(b"\n"), chunk.rfind(b"\r")) + 1
+
+
+def _whole(stream: IO[bytes], path: Path, is_plain: bool) -> bytes:
+    def check(chunk: bytes, size: int) -> None:
+        if size > limit("document"):
+            raise past_limit("document", path)
+
+    if is_plain:
+        check(b"", path.stat().st_size)
+    return (stream if is_plain else _watched(stream, check)).read()
 
 
 def checked_encoding(name: str) -> str:
@@ -167,8 +234,8 @@ def _hidden(name: str) -> bool:
 
 
 def _in_archive(archive: Path, inner: str) -> list[File]:
-    members = {}
-    for stored_name, opener in _members(archive):
+    members, unpacking = {}, Unpacking(archive)
+    for stored_name, opener in _members(archive, unpacking):
         # Some Windows tools separate folders with a backslash.
         name = PurePosixPath(stored_name.replace("\\", "/")).as_posix().lstrip("/")
         if name in members:
@@ -180,7 +247,7 @@ def _in_archive(archive: Path, inner: str) -> list[File]:
     if not members:
         raise CorpusError("holds no file", path=archive, hint="Check the path.")
     if inner in members:
-        return [File(archive / inner, PurePosixPath(inner).name, members[inner])]
+        return [File(archive / inner, PurePosixPath(inner).name, members[inner], unpacking)]
     prefix = "" if inner == "." else inner + "/"
     tops = {name.partition("/")[0] + "/" if "/" in name else "" for name in members}
     if not prefix and len(tops) == 1:
@@ -189,24 +256,41 @@ def _in_archive(archive: Path, inner: str) -> list[File]:
     names = sorted(name for name in members if name.startswith(prefix))
     if not names:
         raise CorpusError(f"the archive has no '{inner}'", path=archive, hint=suggest(inner, list(members)[:50]))
-    return [File(archive / name, name.removeprefix(prefix), members[name]) for name in names]
+    return [File(archive / name, name.removeprefix(prefix), members[name], unpacking) for name in names]
 
 
-def _members(archive: Path) -> Iterator[tuple[str, Callable[[], IO[bytes]]]]:
+def _zip_members(archive: Path, content: bytes, unpacking: Unpacking) -> Iterator[_Member]:
+    """The zip is held in memory, so that members can be opened later without a handle left open."""
+    try:
+        zipped = zipfile.ZipFile(io.BytesIO(content))
+    except _ZIP_DAMAGE as error:
+        raise _unreadable(archive, error) from None
+
+    def opened(info: zipfile.ZipInfo) -> IO[bytes]:
+        try:
+            return zipped.open(info)
+        except _ZIP_DAMAGE as error:
+            raise _unreadable(archive, error) from None
+
+    for number, info in enumerate(zipped.infolist()):
+        if info.flag_bits & 1:
+            raise CorpusError("is protected by a password", path=archive, hint="Unpack it first.")
+        if info.compress_type not in _ZIP_METHODS:
+            raise CorpusError("is compressed by a method that Python lacks", path=archive, hint="Unpack it first.")
+        # zipfile gives no more of a member than its stated size.
+        unpacking.claim((archive, number), info.file_size)
+        if not info.filename.endswith(("/", "\\")):
+            yield info.filename, partial(opened, info)
+
+
+def _members(archive: Path, unpacking: Unpacking) -> Iterator[_Member]:
     if archive.suffix.lower() == ".zip":
-        # Read from memory, so that members can be opened later without a handle left open.
-        zipped = zipfile.ZipFile(io.BytesIO(archive.read_bytes()))
-        for info in zipped.infolist():
-            if info.flag_bits & 1:
-                raise CorpusError("is protected by a password", path=archive, hint="Unpack it first.")
-            if info.compress_type not in _ZIP_METHODS:
-                raise CorpusError("is compressed by a method that Python lacks", path=archive, hint="Unpack it first.")
-            if not info.filename.endswith(("/", "\\")):
-                yield info.filename, partial(zipped.open, info)
+        yield from _zip_members(archive, archive.read_bytes(), unpacking)
         return
     # A compressed tar has no random access, so its members are read in one pass.
     with tarfile.open(archive) as tar:
         for member in tar:
+            unpacking.claim(member.offset, tarfile.BLOCKSIZE + member.size)
             try:
                 # A link is followed to another member, never to a file on disk.
                 stream = tar.extractfile(member)
@@ -216,7 +300,9 @@ def _members(archive: Path) -> Iterator[tuple[str, Callable[[], IO[bytes]]]]:
                 message = f"'{member.name}' is a link to something that the archive does not hold"
                 raise CorpusError(message, path=archive, hint="Pack the file itself, as tar -h does.") from None
             if stream:
-                yield member.name, partial(io.BytesIO, stream.read())
+                content = stream.read()
+                unpacking.claim(member.offset, len(content))  # A link states no size.
+                yield member.name, partial(io.BytesIO, content)
 
 
 def _unreadable(path: Path, error: BaseException) -> CorpusError:

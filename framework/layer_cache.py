@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 
 from spanbench.framework.errors import OutputError
 from spanbench.framework.foreign import Foreign, Structure
-from spanbench.framework.locations import cache_folder
+from spanbench.framework.locations import cache_folder, index_folder
 from spanbench.framework.model import Layer, Mention
+from spanbench.framework.staging import sweep_up
 
 _FILE = "layers-1.sqlite"
 _TABLE = "CREATE TABLE IF NOT EXISTS layers (key BLOB PRIMARY KEY, engine TEXT, checksum INTEGER, layer BLOB)"
@@ -49,6 +50,21 @@ class Holding(NamedTuple):
     engine: str
     layers: int
     size: int
+
+
+def clear_indexes() -> int:
+    """Remove the indexes of lexicons, and return their bytes. A lexicon that the user keeps among them stays."""
+    hash_pattern, freed = "[0-9a-f]" * 64, 0
+    try:
+        for left in list(index_folder().glob(f".{hash_pattern}.*.partial")):
+            sweep_up(left.with_name(left.name.split(".")[1]))
+        for path in list(index_folder().glob(hash_pattern)):
+            freed += path.stat().st_size
+            path.unlink(missing_ok=True)
+    except OSError as error:
+        hint = "Check your rights there."
+        raise OutputError(f"the cache cannot be cleared: {error.strerror}", path=index_folder(), hint=hint) from None
+    return freed
 
 
 class LayerCache:

@@ -42,6 +42,11 @@ def cache_folder() -> Path:
     return user_cache_path("spanbench")
 
 
+def index_folder() -> Path:
+    """Where the indexes that are derived from lexicons are kept, each under a hash."""
+    return cache_folder() / "lexicons"
+
+
 def download_folder() -> Path:
     """Where `spanbench data get` puts its files."""
     given = os.environ.get(DATA_VARIABLE)

@@ -1,6 +1,7 @@
 """Turns what a reader yields into checked documents."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from spanbench.framework.components import Reader
 from spanbench.framework.errors import CorpusError
 from spanbench.framework.execution import blame, checked_mention
 from spanbench.framework.labels import LabelRules
+from spanbench.framework.limits import limit, past_limit
 from spanbench.framework.model import GOLD, Document, Layer
 from spanbench.framework.notes import Notes
 from spanbench.framework.offsets import OffsetCheck
@@ -39,12 +41,25 @@ class Roster:
 
 
 def read_records(reader: Reader, notes: Notes, *, predictions: bool = False) -> Iterator[Record]:
-    with blame(f"the reader {type(reader).__name__}"):
+    longest = limit("document")
+    with blame(f"the reader {type(reader).__name__}"), _within_memory(reader):
         items: Iterable[object] = reader.read_predictions(notes) if predictions else reader.read(notes)
         for item in items:
             record = item if isinstance(item, Record) else _as_record(item)
             record.path = record.path or getattr(reader, "path", None)
+            if record.text and len(record.text) > longest:
+                raise past_limit("document", record.path)
             yield record
+
+
+@contextmanager
+def _within_memory(reader: Reader) -> Iterator[None]:
+    """Too large an input is not the reader's failure."""
+    try:
+        yield
+    except MemoryError:
+        hint = "Split it, or allow the process more."
+        raise CorpusError("does not fit into memory", path=getattr(reader, "path", None), hint=hint) from None
 
 
 def read_documents(reader: Reader, labels: LabelRules, notes: Notes, roster: Roster) -> Iterator[Document]:

@@ -2,12 +2,8 @@
 
 import json
 import os
-import re
-import shutil
-import sys
-import uuid
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -16,6 +12,7 @@ import yaml
 
 from spanbench.framework.errors import OutputError
 from spanbench.framework.results import Results, Score
+from spanbench.framework.staging import is_staging, staged, sweep_up
 from spanbench.framework.tsv import write_tsv
 
 MANIFEST = "manifest.json"
@@ -25,21 +22,10 @@ _DOCUMENT_COLUMNS = ("corpus", "consumer", "system", "matcher", "document", "tp"
 @contextmanager
 def staged_run_folder(target: Path, manifest: dict[str, Any]) -> Iterator[Path]:
     """A folder to write into. On success it gets the manifest and takes the place of `target`."""
-    target = target.resolve()
-    staging = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.partial")
-    try:
-        _sweep_up(target)
-        _check_replaceable(target)
-        with _made_and_held(staging):
-            yield staging
-            write_json(staging / MANIFEST, manifest | {"files": _files_in(staging)})
-            _check_replaceable(target)
-            _swap(staging, target)
-    except OSError as error:
-        hint = "Check the free space and your rights there, or choose another --out."
-        raise OutputError(f"cannot be written: {error.strerror or error}", path=target, hint=hint) from error
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
+    with staged(target, lambda: _check_replaceable(Path(os.path.realpath(target)))) as staging:
+        staging.mkdir()
+        yield staging
+        write_json(staging / MANIFEST, manifest | {"files": _files_in(staging)})
 
 
 def write_results(folder: Path, results: Results, resolved_config: dict[str, Any]) -> None:
@@ -64,60 +50,15 @@ def write_json(path: Path, content: object) -> None:
 def unused_folder(name: str) -> Path:
     """`runs/NAME`, or `runs/NAME-2` and so on if that is taken, or a run under way is going to take it."""
     path, number = Path("runs", name), 1
-    while _sweep_up(path) or path.exists():
+    while sweep_up(path) or path.exists():
         number += 1
         path = Path("runs", f"{name}-{number}")
     return path
 
 
-@contextmanager
-def _locked(folder: Path, *, wait: bool) -> Iterator[bool]:
-    """Try for the lock that marks a staging folder as in use. The system frees it when a run is killed."""
-    with ExitStack() as stack:
-        locked = False
-        if sys.platform != "win32":
-            import fcntl
-
-            with suppress(OSError):  # It is held or gone, or the file system has no locks.
-                descriptor = os.open(folder, os.O_RDONLY)
-                stack.callback(os.close, descriptor)
-                fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
-                locked = True
-        yield locked
-
-
-@contextmanager
-def _made_and_held(staging: Path) -> Iterator[None]:
-    while True:
-        staging.mkdir(parents=True)
-        with _locked(staging, wait=True):
-            if staging.exists():  # Or else another run swept it up before it was locked.
-                yield
-                return
-
-
-def _sweep_up(target: Path) -> bool:
-    """Remove what killed runs left beside `target`. Returns whether another run is writing there now."""
-    ours = re.compile(rf"\.{re.escape(target.name)}\.[0-9a-f]{{8}}\.(partial|earlier)")
-    in_use = False
-    with suppress(OSError):
-        left = {path.with_suffix(".partial") for path in target.parent.iterdir() if ours.fullmatch(path.name)}
-        for staging in left:
-            with _locked(staging, wait=False) as abandoned:
-                if staging.exists() and not abandoned:
-                    in_use = True
-                    continue
-                earlier = staging.with_suffix(".earlier")
-                if abandoned and earlier.exists() and not target.exists():
-                    os.rename(earlier, target)  # The kill came between the two renames of `_swap`.
-                shutil.rmtree(earlier, ignore_errors=True)
-                shutil.rmtree(staging, ignore_errors=True)
-    return in_use
-
-
 def _files_in(folder: Path) -> list[str]:
     names = (path.relative_to(folder).as_posix() for path in folder.rglob("*") if not path.is_dir())
-    return sorted(name for name in names if name != MANIFEST)
+    return sorted(name for name in names if name != MANIFEST and not is_staging(name))
 
 
 def _check_replaceable(target: Path) -> None:
@@ -132,24 +73,10 @@ def _check_replaceable(target: Path) -> None:
     try:
         manifest = json.loads((target / MANIFEST).read_text("utf-8"))
         ours = set(manifest["files"]) if manifest["tool"] == "spanbench" else None
-    except (OSError, ValueError, KeyError, TypeError):
+    except (OSError, ValueError, KeyError, TypeError, RecursionError):
         ours = None
     if ours is None:
         if any(target.iterdir()):
             raise OutputError("is not empty, and is not a spanbench run", path=target, hint=hint)
     elif added := [name for name in _files_in(target) if name not in ours and not name.endswith(".DS_Store")]:
         raise OutputError(f"holds '{added[0]}', which the run there did not write", path=target, hint=hint)
-
-
-def _swap(staging: Path, target: Path) -> None:
-    if not target.exists():
-        os.rename(staging, target)
-        return
-    earlier = staging.with_suffix(".earlier")
-    os.rename(target, earlier)
-    try:
-        os.rename(staging, target)
-    except BaseException:
-        os.rename(earlier, target)
-        raise
-    shutil.rmtree(earlier, ignore_errors=True)

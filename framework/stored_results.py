@@ -1,11 +1,13 @@
 """Reads results back from a run folder, or from the JSON output of a command."""
 
 import json
+import math
 from dataclasses import fields
+from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_type_hints
 
-from spanbench.framework.errors import CorpusError
+from spanbench.framework.errors import CorpusError, excerpt
 from spanbench.framework.files import one_file
 from spanbench.framework.results import RESULTS_SCHEMA, Comparison, Results, Score
 
@@ -24,15 +26,27 @@ def load_results(path: Path) -> Results:
         return Results(
             scores=[_row(Score, row) for row in content.pop("scores")],
             comparisons=[_row(Comparison, row) for row in content.pop("comparisons", [])],
-            notes=list(content.pop("notes")),
+            notes=list(map(str, content.pop("notes"))),
             sections=content,
             folder=path if path.is_dir() else None,
         )
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
+    except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
         hint = "Give a run folder, or a file that holds the output of --json."
         raise CorpusError(f"holds no spanbench results ({error!r})", path=file, hint=hint) from None
 
 
 def _row(kind: type[Row], stored: dict[str, Any]) -> Row:
     # A later release may add fields without a new schema.
-    return kind(**{field.name: stored[field.name] for field in fields(kind) if field.name in stored})
+    values = {field.name: stored[field.name] for field in fields(kind) if field.name in stored}
+    for name, value in values.items():
+        wanted = _types(kind)[name]
+        fits = isinstance(value, wanted) or (isinstance(value, int) and isinstance(float(value), wanted))
+        # No gate would ever fail against a baseline of NaN.
+        if not fits or isinstance(value, bool) or (isinstance(value, int | float) and not math.isfinite(value)):
+            raise ValueError(f"'{name}' is {excerpt(str(value))}")
+    return kind(**values)
+
+
+@cache
+def _types(kind: type) -> dict[str, Any]:
+    return get_type_hints(kind)

@@ -1,6 +1,6 @@
 """YAML as a tree that remembers where each value was written, and how it was spelled."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -9,9 +9,8 @@ import yaml
 
 from spanbench.framework.errors import ConfigError, excerpt, suggest
 from spanbench.framework.files import one_file
+from spanbench.framework.limits import limit, past_limit, past_parser_depth
 
-# Aliases can make a few lines stand for billions of values.
-MAX_NODES = 200_000
 _CORE_SCALARS = ("null", "bool", "int", "float")
 
 
@@ -34,7 +33,9 @@ class Node:
             return value
         if isinstance(value, Mapping):
             return cls({str(key): cls.of(item) for key, item in value.items()})
-        if isinstance(value, list | tuple):
+        if isinstance(value, Set):
+            return cls.of(sorted(value, key=str))
+        if isinstance(value, Iterable) and not isinstance(value, str | bytes):
             return cls([cls.of(item) for item in value])
         return cls(value, str(value))
 
@@ -85,9 +86,9 @@ def load_yaml(path: Path) -> Node:
 
 def parse_yaml(source: str, path: Path | None = None) -> Node:
     try:
-        loader = yaml.SafeLoader(source)
+        loader = _Loader(source, path)
         root = loader.get_single_node()
-        return Node(None, path=path) if root is None else _Converter(loader, path).convert(root)
+        return Node(None, path=path) if root is None else _Converter(loader, path).convert(root, 0)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         tab = "\\t" in (error.problem or "")
@@ -100,38 +101,67 @@ def parse_yaml(source: str, path: Path | None = None) -> Node:
     except yaml.YAMLError as error:
         raise ConfigError(f"is not valid YAML: {error}", path=path, hint="Save it as UTF-8 text.") from None
     except RecursionError:
-        raise ConfigError("is nested too deeply, or an alias refers to itself", path=path) from None
+        raise past_parser_depth(path, kind=ConfigError) from None
+    except (ValueError, OverflowError) as error:  # PyYAML lets these out for an escape such as "\\UFFFFFFFF".
+        raise ConfigError(f"is not valid YAML: {error}", path=path, hint="Put backslashes in single quotes.") from None
+
+
+def alias_weight(text: str) -> int:
+    """What a repeated scalar counts toward the limit `aliases`. A long one counts as several."""
+    return 1 + len(text) // 100
+
+
+class _Loader(yaml.SafeLoader):
+    def __init__(self, source: str, path: Path | None) -> None:
+        super().__init__(source)
+        self._path, self._depth = path, 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        if self._depth > limit("nesting"):
+            raise past_limit("nesting", self._path, self.line + 1, kind=ConfigError)
+        self._depth += 1
+        node = super().compose_node(parent, index)
+        self._depth -= 1
+        return node
 
 
 class _Converter:
     def __init__(self, loader: yaml.SafeLoader, path: Path | None) -> None:
         self._loader = loader
         self._path = path
-        self._nodes = 0
+        self._seen: set[int] = set()
+        self._repeated = 0
 
-    def convert(self, source: yaml.Node) -> Node:
+    def convert(self, source: yaml.Node, depth: int) -> Node:
         place = Node(None, "", self._path, source.start_mark.line + 1)
-        self._nodes += 1
-        if self._nodes > MAX_NODES:
-            raise place.error(f"expands to more than {MAX_NODES:,} values", "Use fewer nested aliases.")
+        # Aliases can make a few lines stand for billions of values, or for a value that holds itself.
+        if id(source) in self._seen:
+            self._repeated += alias_weight(source.value) if isinstance(source, yaml.ScalarNode) else 1
+            if self._repeated > limit("aliases"):
+                raise past_limit("aliases", self._path, place.line, kind=ConfigError)
+            if depth > limit("nesting"):
+                error = past_limit("nesting", self._path, place.line, kind=ConfigError)
+                error.message += ", or an alias refers to itself"
+                raise error
+        self._seen.add(id(source))
         if isinstance(source, yaml.MappingNode):
-            return replace(place, value=self._entries(source))
+            return replace(place, value=self._entries(source, depth + 1))
         if isinstance(source, yaml.SequenceNode):
-            return replace(place, value=[self.convert(item) for item in source.value])
+            return replace(place, value=[self.convert(item, depth + 1) for item in source.value])
         kind = source.tag.removeprefix("tag:yaml.org,2002:")
         if kind not in (*_CORE_SCALARS, "str", "timestamp", "merge", "value"):
             raise place.error(f"the YAML tag {source.tag} is not supported", "Quote a value that starts with '!'.")
         try:
             value = self._loader.construct_object(source) if kind in _CORE_SCALARS else source.value
-        except (ValueError, KeyError, IndexError):
+        except (ValueError, KeyError, IndexError, OverflowError, TypeError):
             value = source.value
         return replace(place, value=value, text=source.value)
 
-    def _entries(self, source: yaml.MappingNode) -> dict[str, Node]:
+    def _entries(self, source: yaml.MappingNode, depth: int) -> dict[str, Node]:
         entries: dict[str, Node] = {}
         merged: dict[str, Node] = {}
         for key_source, value_source in source.value:
-            key, value = self.convert(key_source), self.convert(value_source)
+            key, value = self.convert(key_source, depth), self.convert(value_source, depth)
             if isinstance(key.value, dict | list):
                 raise key.wrong_type("a key", "text")
             if key_source.tag.endswith(":merge"):

@@ -1,12 +1,9 @@
 """Finds the CAS files of a folder or archive, also as INCEpTION and WebAnno pack them, and names their documents."""
 
-import io
 import re
-import zipfile
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from pathlib import Path, PurePosixPath
 
 from spanbench.framework.errors import CorpusError, suggest
@@ -19,7 +16,6 @@ _IN_PROJECT = re.compile(r"/(?:annotation|curation)/([^/]+)/([^/]+)\.(zip/[^/]+|
 _CURATED = "CURATION_USER"
 _UNANNOTATED = "INITIAL_CAS"
 _PROBED_ZIPS = 3
-_LARGEST_MEMBER = 500_000_000
 
 
 def holds_cas(probe: Probe, fits: Callable[[str], bool]) -> bool:
@@ -28,7 +24,7 @@ def holds_cas(probe: Probe, fits: Callable[[str], bool]) -> bool:
     for file in [file for file in probe.files if file.suffix == ".zip"][:_PROBED_ZIPS]:
         # A damaged zip beside a corpus in another format is no reason to refuse that corpus.
         with suppress(CorpusError):
-            if any(fits(member.head()) for member in _members(file) if member.suffix in (".xmi", ".json")):
+            if any(fits(member.head()) for member in file.zip_members() if member.suffix in (".xmi", ".json")):
                 return True
     return False
 
@@ -40,21 +36,7 @@ def unpacked(path: Path, suffix: str) -> list[File]:
         file.suffix == suffix and "exportedproject" not in file.name and "source/" not in file.name for file in files
     ):
         return files
-    return [member for file in files for member in (_members(file) if file.suffix == ".zip" else [file])]
-
-
-def _members(file: File) -> list[File]:
-    with file.open() as stream:
-        zipped = zipfile.ZipFile(io.BytesIO(stream.read()))
-    members = []
-    for info in sorted(zipped.infolist(), key=lambda info: info.filename):
-        name = PurePosixPath(info.filename).name
-        if info.flag_bits & 1 or info.file_size > _LARGEST_MEMBER:
-            problem = f"{name} is protected by a password, or larger than {_LARGEST_MEMBER:,} bytes"
-            raise CorpusError(problem, path=file.path, hint="Unpack it first.")
-        if not info.is_dir() and not name.startswith("."):
-            members.append(File(file.path / name, name, partial(zipped.open, info)))
-    return members
+    return [member for file in files for member in (file.zip_members() if file.suffix == ".zip" else [file])]
 
 
 def named(

@@ -93,6 +93,7 @@ def _annotations(content: dict[str, Any], types: Any, notes: Notes) -> Iterator[
     tables: dict[int, dict[int, int]] = {}
     for id, item in structures.items():
         _check_values(item, types)
+        _check_references(item, structures, types)
         if "@sofa" not in item or not types.is_instance_of(item["%TYPE"], "uima.tcas.Annotation"):
             continue
         if id not in indexed:
@@ -124,6 +125,23 @@ def _check_values(item: dict[str, Any], types: Any) -> None:
             if value is not None and not fits:
                 problem = f"the feature '{name}' is {excerpt(str(value))}, not a {feature.rangeType.name}"
                 raise CorpusError(problem, hint="Export it again.")
+
+
+def _check_references(item: dict[str, Any], structures: dict[int, Any], types: Any) -> None:
+    """cassis lets a reference lead to a structure of any type."""
+    if item["%TYPE"].endswith("[]"):
+        return
+    for feature in types.get_type(item["%TYPE"]).all_features:
+        name = feature.name.removesuffix("_")
+        if (target := structures.get(item.get(f"@{name}", ""))) is None:
+            continue
+        wanted, found = feature.rangeType.name, target["%TYPE"]
+        if found.endswith("[]"):
+            fits = wanted == "uima.cas.TOP" or types.is_array(feature.rangeType)
+        else:
+            fits = types.is_instance_of(found, wanted)
+        if not fits:
+            raise CorpusError(f"the feature '{name}' refers to a {found}, not a {wanted}", hint="Export it again.")
 
 
 def _to_utf16(text: str, encoding: str) -> dict[int, int]:

@@ -10,6 +10,7 @@ from typing import Any
 
 from spanbench.framework.errors import CorpusError, excerpt
 from spanbench.framework.files import File
+from spanbench.framework.limits import check_nesting, past_parser_depth
 
 _SPACE = re.compile(r"[\s\ufeff]*")
 # spaCy's training pair, `["text", {...}]`, is an array that stands for one document.
@@ -55,7 +56,12 @@ def _numbered(source: str, first_line: int, file: File) -> Iterator[tuple[int, A
         for position, value in _values(source):
             line += source.count("\n", counted, position)
             counted = position
+            check_nesting(value)
             yield line, value
+    except CorpusError as error:
+        raise error.at(file.path, line) from None
+    except RecursionError:
+        raise past_parser_depth(file.path, line) from None
     except json.JSONDecodeError as error:
         raise CorpusError(
             f"is not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}",
@@ -112,7 +118,7 @@ def _decode(source: str, position: int) -> tuple[Any, int]:
         return _DECODER.raw_decode(source, position)
     except json.JSONDecodeError:
         raise
-    except (ValueError, RecursionError) as error:
+    except ValueError as error:
         raise json.JSONDecodeError(f"{error}, in the value that starts", source, position) from None
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from spanbench.framework.errors import CorpusError, excerpt
+from spanbench.framework.limits import limit, past_limit
 from spanbench.framework.model import UNLABELED, Mention
 from spanbench.framework.notes import Notes
 from spanbench.framework.record import Record
@@ -61,6 +62,7 @@ class MarkupParser:
         # By name, each open tag with its label (None if it is no mention) and its offset.
         self._open: dict[str, list[tuple[Piece, str | None, int]]] = defaultdict(list)
         self._open_mentions = 0
+        self._deepest = limit("nesting")
         self._passages: list[Piece] = []
         self._id: Piece | None = None
 
@@ -173,6 +175,10 @@ class MarkupParser:
             label = None
         self._open[name].append((piece, label, self._draft.length if self._draft else 0))
         self._open_mentions += label is not None
+        if self._open_mentions > self._deepest:
+            error = past_limit("nesting", line=line_at(self._source, piece.at))
+            error.message += ", or tags before this one are never closed"
+            raise error
 
     def _end(self, name: str, piece: Piece) -> None:
         if not self._open[name]:

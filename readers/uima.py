@@ -119,6 +119,10 @@ class UimaReader(FileReader):
                 record, chosen = self._record(cas, notes, predictions)
             except CorpusError as error:
                 raise error.at(file.path) from None
+            except (AttributeError, KeyError, TypeError, ValueError) as error:
+                # cassis loads any value into any feature, and any structure into any array.
+                message = f"is not a usable CAS: a value does not fit its type ({error})"
+                raise CorpusError(message, path=file.path, hint="Export it again.") from error
             if record.id is None or not is_stem_for(name, record.id):
                 record.id = name
             record.path = file.path

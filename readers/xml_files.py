@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import IO, Any
 
-from spanbench.framework.errors import CorpusError
+from spanbench.framework.errors import CorpusError, SpanbenchError
 from spanbench.framework.files import File
+from spanbench.framework.limits import limit, past_limit, past_parser_depth
 
 _SAFE: dict[str, Any] = {
     "resolve_entities": "internal",
@@ -16,6 +18,8 @@ _SAFE: dict[str, Any] = {
     "remove_pis": True,
 }
 _CHUNK = 65_536
+# libxml2 goes no deeper.
+_PARSER_DEPTH = 2048
 _PROLOG_OR_ROOT = re.compile(r"\s*(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\]\s*)?>|<([\w:.-]+))", re.DOTALL)
 
 
@@ -31,6 +35,7 @@ def parse_xml(file: File) -> Any:
     except etree.XMLSyntaxError as error:
         raise _malformed(file, error, blank_lines) from None
     _refuse_lost_entities(file, parser.error_log, blank_lines)
+    _check_depth(root, file, blank_lines)
     return root
 
 
@@ -52,6 +57,7 @@ def stream_xml(file: File, *tags: str) -> Iterator[Any]:
                 raise _malformed(file, error, blank_lines) from None
             _refuse_lost_entities(file, parser.feed_error_log, blank_lines)
             for _, element in parser.read_events():
+                _check_depth(element, file, blank_lines)
                 yield element
                 element.clear(keep_tail=True)
                 while element.getprevious() is not None:
@@ -69,6 +75,18 @@ def root_tag(head: str) -> str | None:
             return found[1]
         at = found.end()
     return None
+
+
+def _check_depth(element: Any, file: File, blank_lines: int) -> None:
+    if too_deep := _descendants_at(min(limit("nesting"), _PARSER_DEPTH))(element):
+        raise past_limit("nesting", file.path, (too_deep[0].sourceline or 1) + blank_lines)
+
+
+@lru_cache(maxsize=1)
+def _descendants_at(depth: int) -> Any:
+    from lxml import etree
+
+    return etree.XPath("/".join("*" * depth), regexp=False)
 
 
 def _chunks(stream: IO[bytes]) -> Iterator[bytes]:
@@ -96,11 +114,13 @@ def _refuse_lost_entities(file: File, log: Any, blank_lines: int) -> None:
             raise _refusal(file, entry.message, entry.line + blank_lines)
 
 
-def _malformed(file: File, error: Any, blank_lines: int) -> CorpusError:
+def _malformed(file: File, error: Any, blank_lines: int) -> SpanbenchError:
     return _refusal(file, error.msg, (error.lineno or 1) + blank_lines)
 
 
-def _refusal(file: File, problem: str, line: int) -> CorpusError:
+def _refusal(file: File, problem: str, line: int) -> SpanbenchError:
+    if "Excessive depth" in problem:
+        return past_parser_depth(file.path, line)
     hint = "Check that the file is whole, and that & and < in text are written &amp; and &lt;."
     if "Entity" in problem:
         hint = "Entities from other files are never read. Write the characters themselves."

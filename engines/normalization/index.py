@@ -7,7 +7,6 @@ database, kept in the cache folder under a hash of the lexicons and of the code 
 import hashlib
 import json
 import math
-import os
 import re
 import sqlite3
 import weakref
@@ -19,16 +18,16 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import chain
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from spanbench.engines import lexicon
 from spanbench.engines.lexicon import Entry, LexiconFormat, collection_paused, read_lexicon
 from spanbench.engines.normalization import regularization
 from spanbench.engines.normalization.regularization import content_words, exact_key, telling_words, words_of
-from spanbench.framework.errors import CorpusError
+from spanbench.framework.errors import CorpusError, OutputError
 from spanbench.framework.files import one_file
-from spanbench.framework.locations import cache_folder
+from spanbench.framework.locations import index_folder
+from spanbench.framework.staging import staged
 
 _ASIDE = re.compile(r" \([^()]*\)(?= |,|$)")
 _REMEMBERED = 65_536
@@ -138,7 +137,7 @@ def open_index(sources: Sequence[Source]) -> Index:
             while chunk := stream.read(2**20):
                 digest.update(chunk)
         digest.update(repr(source[1:]).encode())
-    return _stored_index(cache_folder() / "lexicons" / digest.hexdigest(), tuple(sources))
+    return _stored_index(index_folder() / digest.hexdigest(), tuple(sources))
 
 
 # The normalizers of a sweep over parameters share one index.
@@ -151,11 +150,8 @@ def _stored_index(path: Path, sources: tuple[Source, ...]) -> Index:
     with collection_paused():
         database = _build(sources)
     # A cache that cannot be written only costs the next run its head start.
-    with suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=path.parent) as folder:
-            Path(folder, "index").write_bytes(_checksum(database) + database)
-            os.replace(Path(folder, "index"), path)
+    with suppress(OutputError), staged(path) as staging:
+        staging.write_bytes(_checksum(database) + database)
     return Index(database)
 
 

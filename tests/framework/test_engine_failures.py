@@ -31,7 +31,7 @@ def test_an_unruly_engine_is_stopped_with_its_children(experiment, cli, tmp_path
     assert outcome.stderr.startswith("error: engine 'bad', on document 'd2', failed: ")
     assert cause in outcome.stderr
     assert "last words" in outcome.stderr
-    assert list((tmp_path / "runs").iterdir()) == []
+    assert not (tmp_path / "runs").exists()
     assert ("good", 4) in [holding[:2] for holding in LayerCache().holdings()]
     experiment.wait_until_all_ended()
 
@@ -137,7 +137,7 @@ def test_a_stopped_run_leaves_nothing_behind_and_resumes(experiment, tmp_path, n
     assert (run.returncode, stdout) == (status, "")
     assert "Traceback" not in stderr
     experiment.wait_until_all_ended()
-    assert [path.suffix for path in (tmp_path / "runs").iterdir()] == [".partial"] * (number == signal.SIGKILL)
+    assert [path.suffix for path in tmp_path.glob("runs/*")] == [".partial"] * (number == signal.SIGKILL)
     (tmp_path / "go").touch()
     resumed = spanbench.run(config, out="runs/one")
     assert resumed.get().tp == 1501

@@ -91,7 +91,8 @@ def test_senseless_parameters_are_refused(inline, options):
         inline("x", **options)
 
 
-def test_depth_is_no_limit(inline):
+def test_any_depth_is_read_once_the_limit_is_raised(inline, monkeypatch):
+    monkeypatch.setenv("SPANBENCH_LIMITS", "nesting=20000")
     (document,) = inline("<g>" * 20_000 + " " * 20_000 + "x" + "</g>" * 20_000)
     assert [mention[:2] for mention in document.gold] == [(20_000, 20_001)] * 20_000
 

@@ -99,7 +99,7 @@ def test_other_keys_can_be_named(write, load, refusal):
         ('{"id": "d", "start": 0, "end": 1, "label": "X"}', "a span where a document is expected"),
         ('{"text": "é Ada x", "spans": [{"start": 3, "end": 6, "text": "Ada"}]}', "UTF-8 bytes"),
         ("7", "expected a JSON object"),
-        pytest.param("[" * 100_000, "not valid JSON", id="deep"),
+        pytest.param("[" * 100_000, "nested too deeply", id="deep"),
     ],
 )
 def test_refusals_name_the_line(write, refusal, line, words):

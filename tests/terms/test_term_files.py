@@ -168,7 +168,7 @@ def test_teanga_layers_of_every_type(write):
         ("base: text", "base: terms", "lead to no text"),
         ("0110:", "_order: [1e10]\n0110:", "disagree about '0110'"),
         ("[c]", "[c", "is not valid YAML"),
-        ("[c]", "[" * 60 + "]" * 60, "nested more than"),
+        ("[c]", "[" * 120 + "]" * 120, "nested too deeply"),
     ],
 )
 def test_a_damaged_teanga_corpus(write, old, new, cause):

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from spanbench.engines.taggers.crf.examples import Example
 from spanbench.engines.taggers.crf.features import sentence_features
 from spanbench.engines.taggers.crf.model import Model
+from spanbench.framework.staging import unwritable
 
 if TYPE_CHECKING:
     import numpy as np
@@ -56,6 +57,7 @@ def _add_run(trainer: Any, total: "NDArray[np.float64]") -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = str(Path(folder, "model"))
         trainer.train(path)
+        _check_room(Path(path))
         tagger = pycrfsuite.Tagger()
         with tagger.open(path):
             learnt = tagger.info()
@@ -63,6 +65,20 @@ def _add_run(trainer: Any, total: "NDArray[np.float64]") -> None:
         total[int(previous), int(tag)] += weight
     for (feature, tag), weight in learnt.state_features.items():
         total[total.shape[1] + int(feature), int(tag)] += weight
+
+
+def _check_room(model: Path) -> None:
+    """CRFsuite says nothing when a full disk cuts off its model, or the listing of it from which we take the weights.
+
+    If the file can grow by twice its size, it is whole, and the listing has room.
+    """
+    try:
+        with model.open("ab") as stream:
+            size = stream.tell()
+            stream.write(bytes(2 * size + 4096))
+            stream.truncate(size)
+    except OSError as error:
+        raise unwritable(error, model.parent.parent) from error
 
 
 def _seed_shuffling(seed: int) -> None:

@@ -3,8 +3,7 @@
 import csv
 import json
 import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,11 +12,11 @@ from spanbench.api.plugins import PathLike
 from spanbench.consumers.analysis.errors import COLUMNS, ERRORS_FILE, Errors
 from spanbench.consumers.scoring.parameters import Scoring, spanless_layer
 from spanbench.framework.components import Context
-from spanbench.framework.errors import OutputError
 from spanbench.framework.model import Document
 from spanbench.framework.pipeline import Pipeline, Sink
 from spanbench.framework.results import Results
 from spanbench.framework.runner import run_pipeline
+from spanbench.framework.staging import staged_file
 from spanbench.framework.tsv import guard, read_tsv
 
 _NUMBERS = ("case", "begin", "end")
@@ -28,7 +27,7 @@ def run_with_analysis(pipeline: Pipeline, *, errors: PathLike | None) -> Results
     sink = pipeline.sinks[0]
     scorer = sink.consumer
     assert isinstance(scorer, Scoring)
-    sinks = [sink]
+    sinks = list(pipeline.sinks)
     if errors or scorer.level in (None, "mention"):
         kind = Errors if errors else _ErrorsWherePossible
         analyst = kind(map=scorer.map, only=scorer.only, ignore_labels=scorer.ignore_labels, listing=bool(errors))
@@ -55,28 +54,6 @@ class _ErrorsWherePossible(Errors):
     def end(self, context: Context) -> None:
         if self._rules:
             super().end(context)
-
-
-@contextmanager
-def staged_file(target: Path, inputs: Sequence[Path]) -> Iterator[Path]:
-    """A path to write to, with the same name, which on success takes the place of `target`."""
-    real = target.resolve()
-    if any(
-        real.is_relative_to(path.resolve()) or (real.exists() and real.samefile(path))
-        for path in inputs
-        if path.exists()
-    ):
-        raise OutputError("is one of the inputs, or lies among them", path=target, hint="Choose another name.")
-    if target.exists() and not target.is_file():
-        raise OutputError("is not a plain file", path=target, hint="Name a file.")
-    try:
-        real.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".spanbench-", dir=real.parent) as scratch:
-            yield Path(scratch, target.name)
-            Path(scratch, target.name).replace(real)
-    except OSError as error:
-        hint = "Check the path, the free space and your rights there."
-        raise OutputError(f"cannot be written: {error.strerror or error}", path=target, hint=hint) from error
 
 
 def _convert(table: Path, target: Path) -> None:

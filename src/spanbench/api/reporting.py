@@ -8,7 +8,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from spanbench.api.analysis import staged_file
 from spanbench.api.plugins import PathLike
 from spanbench.consumers.report.content import packed_corpora, read_content
 from spanbench.consumers.report.figures.catalog import figures_of
@@ -22,6 +21,7 @@ from spanbench.framework.notes import Notes
 from spanbench.framework.pipeline import Pipeline
 from spanbench.framework.results import Results
 from spanbench.framework.run_folder import MANIFEST, write_json
+from spanbench.framework.staging import staged_file
 from spanbench.framework.stored_results import load_results
 
 REPORT_FILE = "report.html"
@@ -141,7 +141,7 @@ def _read_manifest(folder: Path) -> dict[str, Any]:
     try:
         manifest: dict[str, Any] = json.loads((folder / MANIFEST).read_bytes())
         ours = manifest["tool"] == "spanbench" and all(isinstance(name, str) for name in manifest["files"])
-    except (OSError, ValueError, KeyError, TypeError):
+    except (OSError, ValueError, KeyError, TypeError, RecursionError):
         ours = False
     if not ours:
         problem = f"is not a run folder: it has no readable {MANIFEST}" if folder.exists() else "does not exist"

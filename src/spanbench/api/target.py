@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from spanbench.consumers.writers.output import Output
 from spanbench.framework.errors import OutputError
+from spanbench.framework.staging import staged
 
 # Under these names a plain file would be taken for a packed one.
 _PACKED = (".gz", ".zip", ".tar", ".tgz", ".bz2", ".xz")
@@ -17,19 +17,13 @@ _PACKED = (".gz", ".zip", ".tar", ".tgz", ".bz2", ".xz")
 def staged_target(target: Path, output: type[Output], *, inputs: Sequence[Path], overwrite: bool) -> Iterator[Path]:
     """A path to write to, which on success takes the place of `target`."""
     real = Path(os.path.realpath(target))
-    try:
+
+    def check() -> None:
         _check_apart(target, real, inputs)
         _check_replaceable(target, real, output, overwrite)
-        # In a folder that exists, so that a failure does not even leave new parent folders.
-        nearest = next(folder for folder in real.parents if folder.exists())
-        with TemporaryDirectory(prefix=".spanbench-", dir=nearest) as scratch:
-            yield Path(scratch, "new")
-            _check_replaceable(target, real, output, overwrite)
-            real.parent.mkdir(parents=True, exist_ok=True)
-            _swap(Path(scratch, "new"), real, Path(scratch, "earlier"))
-    except OSError as error:
-        hint = "Check the path, the free space and your rights there."
-        raise OutputError(f"cannot be written: {error.strerror or error}", path=target, hint=hint) from error
+
+    with staged(target, check) as staging:
+        yield staging
 
 
 def _check_apart(target: Path, real: Path, inputs: Sequence[Path]) -> None:
@@ -74,15 +68,3 @@ def _check_replaceable(target: Path, real: Path, output: type[Output], overwrite
 
 def _kind(output: type[Output]) -> str:
     return "file" if output.suffix else "folder"
-
-
-def _swap(new: Path, target: Path, earlier: Path) -> None:
-    if not target.is_dir():
-        os.replace(new, target)
-        return
-    os.rename(target, earlier)
-    try:
-        os.rename(new, target)
-    except BaseException:
-        os.rename(earlier, target)
-        raise

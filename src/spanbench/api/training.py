@@ -2,9 +2,7 @@
 
 import itertools
 import random
-import uuid
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Unpack
@@ -26,6 +24,7 @@ from spanbench.framework.predictions import Stored
 from spanbench.framework.registry import Registry
 from spanbench.framework.results import Results
 from spanbench.framework.runner import Progress, run_pipeline
+from spanbench.framework.staging import staged
 from spanbench.framework.steps import Step
 
 # Each label is four tags, and time grows with the square of the tags.
@@ -51,7 +50,8 @@ def train(
     check_options(options, ReadOptions)
     _check_settings(len(corpora), passes, runs, seed, holdout, alternatives)
     registry, notes = make_registry(options.get("plugins", ())), Notes()
-    with _staged(Path(out)) as staging:
+    # Entered first, so that no training is wasted on a place that cannot be written.
+    with staged(Path(out), lambda: _check_replaceable(Path(out))) as staging:
         documents = [
             document for path in corpora for document in _documents(Path(path), alternatives, registry, options, notes)
         ]
@@ -84,24 +84,10 @@ def _check_settings(
         raise ConfigError("alternatives serve only to score the held-out part of a single corpus", hint=hint)
 
 
-@contextmanager
-def _staged(target: Path) -> Iterator[Path]:
-    """A file that takes the place of `target` on success. It is made first, so that no training is wasted."""
-    staging = target.parent / f".{uuid.uuid4().hex[:8]}.partial"
-    try:
-        if target.exists() and not is_model(target):
-            hint = "Only an earlier model is ever replaced. Give --out the name of a new file."
-            raise OutputError("exists, and is not a CRF model", path=target, hint=hint)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        staging.touch()
-        yield staging
-        staging.replace(target)
-    except OSError as error:
-        hint = "Check the free space and your rights there, or choose another --out."
-        raise OutputError(f"cannot be written: {error.strerror or error}", path=target, hint=hint) from error
-    finally:
-        with suppress(OSError):
-            staging.unlink()
+def _check_replaceable(target: Path) -> None:
+    if target.exists() and not is_model(target):
+        hint = "Only an earlier model is ever replaced. Give --out the name of a new file."
+        raise OutputError("exists, and is not a CRF model", path=target, hint=hint)
 
 
 def _documents(

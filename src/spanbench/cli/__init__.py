@@ -1,5 +1,6 @@
 """The command line: parse, call, print. Commands import the API when they run, so that --help is quick."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -7,6 +8,7 @@ from typing import Any
 
 import click
 
+from spanbench.cli.process import guard_stream, stopped_by_signals
 from spanbench.framework.errors import SpanbenchError
 
 # Each command is the attribute `command` of the module of its name.
@@ -39,14 +41,28 @@ class _Commands(click.Group):
         command: click.Command = import_module(f"spanbench.cli.{cmd_name}").command
         return command
 
+    def make_context(self, *arguments: Any, **options: Any) -> click.Context:
+        with stopped_by_signals():
+            return super().make_context(*arguments, **options)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
-        except SpanbenchError as error:
+            with stopped_by_signals():
+                return super().invoke(ctx)
+        except (SpanbenchError, OSError, MemoryError) as error:
             if os.environ.get("SPANBENCH_DEBUG"):
                 raise
-            click.echo(f"error: {error}", err=True)
-            ctx.exit(error.exit_status)
+            shown = error if isinstance(error, SpanbenchError) else _system_error(error)
+        click.echo(f"error: {shown}", err=True)
+        ctx.exit(shown.exit_status)
+
+
+def _system_error(error: OSError | MemoryError) -> SpanbenchError:
+    """For what the system can refuse at any point, such as room for a temporary file."""
+    if isinstance(error, MemoryError):
+        return SpanbenchError("there is not enough memory", hint="Split the input, or allow the process more.")
+    hint = "Check the path, your rights and the free space, also in the folder for temporary files (TMPDIR)."
+    return SpanbenchError(error.strerror or str(error), path=error.filename, hint=hint)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -59,8 +75,15 @@ def cli() -> None:
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        # A label must not end the program because the terminal cannot show it.
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")
-    cli(prog_name="spanbench")
+    # Mentions are many and hold no cycles. By default, the collector would look them all over again and again.
+    gc.set_threshold(100_000)
+    stdout = guard_stream("stdout")
+    guard_stream("stderr")
+    try:
+        cli(prog_name="spanbench")
+    except SystemExit:
+        sys.stdout.flush()
+        if stdout and stdout.loss:
+            click.echo(f"error: stdout cannot be written: {stdout.loss.strerror}", err=True)
+            sys.exit(SpanbenchError.exit_status)
+        raise

@@ -6,14 +6,17 @@ from spanbench.cli.output import print_table, printable
 @click.command("cache")
 @click.argument("action", type=click.Choice(["show", "clear"], case_sensitive=False), default="show")
 def command(action: str) -> None:
-    """Show the cached layers, or clear them. Downloaded data and trained models stay."""
-    from spanbench.framework.layer_cache import LayerCache
+    """Show the cached layers, or clear them and the lexicons' indexes. Downloads and models stay."""
+    from spanbench.framework.layer_cache import LayerCache, clear_indexes
+    from spanbench.framework.locations import index_folder
 
     cache = LayerCache()
     size, folder = _megabytes(cache.size()), printable(str(cache.folder))
     if action == "clear":
         cache.clear()
         click.echo(f"Cleared {size} from {folder}")
+        if freed := clear_indexes():
+            click.echo(f"Cleared {_megabytes(freed)} of indexes from {printable(str(index_folder()))}")
     elif holdings := cache.holdings():
         rows = [(holding.engine, f"{holding.layers:,}", _megabytes(holding.size)) for holding in holdings]
         print_table(["engine", "layers", "size"], rows, text_columns=1)

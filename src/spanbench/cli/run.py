@@ -1,6 +1,4 @@
-import signal
 import sys
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
@@ -10,7 +8,7 @@ import click
 
 import spanbench
 from spanbench.cli.gates import gated
-from spanbench.cli.options import PATH, figures_option, json_option, plugin_option, texts_option
+from spanbench.cli.options import PATH, figures_option, json_option, plugin_option, table_option, texts_option
 from spanbench.cli.output import print_results, printable, progress_bar
 
 
@@ -29,18 +27,20 @@ from spanbench.cli.output import print_results, printable, progress_bar
 @figures_option
 @texts_option
 @plugin_option
+@table_option
 @json_option
 @gated
 def command(config: str, out: Path | None, no_cache: bool, as_json: bool, **options: Any) -> "spanbench.Results":
     """Run a YAML pipeline or a shipped config."""
     from spanbench.framework.run_folder import unused_folder
 
+    table = options.pop("table")
     # Stdout is for results, whatever a plugin prints.
-    with _stopped_by_signals(), redirect_stdout(sys.stderr), progress_bar() as progress:
+    with _saying_what_stays(), redirect_stdout(sys.stderr), progress_bar() as progress:
         out = out or unused_folder(Path(config).stem)
         results = spanbench.run(config, out=out, cache=not no_cache, progress=progress, **options)
     _print_tagging(results.tagging)
-    print_results(results, as_json=as_json)
+    print_results(results, as_json=as_json, table=table)
     return results
 
 
@@ -54,25 +54,9 @@ def _print_tagging(report: dict[str, Any]) -> None:
 
 
 @contextmanager
-def _stopped_by_signals() -> Iterator[None]:
-    """Treat a request to end as Ctrl-C, so that the run cleans up; then exit as a shell would."""
-    received = [int(signal.SIGINT)]
-
-    def interrupt(number: int, frame: object) -> None:
-        received.append(number)
-        raise KeyboardInterrupt
-
-    wanted = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
-    may_handle = threading.current_thread() is threading.main_thread()
-    # One that is ignored, as under nohup, stays so.
-    handled = [number for number in wanted if may_handle and signal.getsignal(number) == signal.SIG_DFL]
-    for number in handled:
-        signal.signal(number, interrupt)
+def _saying_what_stays() -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
         click.echo("Stopped. No run folder was written; what was cached stays.", err=True)
-        sys.exit(128 + received[-1])
-    finally:
-        for number in handled:
-            signal.signal(number, signal.SIG_DFL)
+        raise
