@@ -14,6 +14,7 @@ from spanbench.framework.model import ALTERNATIVES, Document, Layer
 from spanbench.framework.notes import Notes
 from spanbench.framework.reading import Listing, Roster, offset_check, read_records
 from spanbench.framework.record import Record
+from spanbench.framework.unnamed_documents import with_gold_ids
 
 _SPACE = re.compile(r"\s")
 
@@ -63,21 +64,12 @@ class Predictions:
         records = self._records
         if len(records) == 1 and records[0].id is None and len(roster.listings) > 1:
             records = self._split(records[0], roster.listings)
-        numbered = all(record.id is None for record in records)
-        if records and numbered != roster.numbered and self._pair_in_order(records, roster):
-            return
-        if numbered and records and len(records) < len(roster.listings) and records[0].text is None:
-            raise CorpusError(
-                f"has {len(records)} documents with neither id nor text, and the gold has {len(roster.listings)}",
-                path=records[0].path,
-                hint="Give each document its id, so that it is known which ones are missing.",
-            )
         gold: dict[str, list[Listing]] = defaultdict(list)
         for listing in roster.listings:
             gold[listing.id].append(listing)
         predicted: dict[str, list[Record]] = defaultdict(list)
-        for number, record in enumerate(records, 1):
-            predicted[str(number) if record.id is None else record.id].append(record)
+        for record in with_gold_ids(records, roster, self._notes):
+            predicted[record.id or ""].append(record)
         for id, copies in predicted.items():
             self._pair_copies(id, copies, gold.get(id, []), roster)
 
@@ -96,32 +88,21 @@ class Predictions:
     def finish(self) -> None:
         self._check.finish()
 
-    def _pair_in_order(self, records: list[Record], roster: Roster) -> bool:
-        """Where only one side names its documents, equal numbers of them pair in order."""
-        distinct = [listing for listing in roster.listings if not listing.repeat]
-        listings = next((found for found in (roster.listings, distinct) if len(found) == len(records)), None)
-        # Predictions may also name the gold's numbers, in any order.
-        if listings is None or {record.id for record in records} == {listing.id for listing in listings}:
-            return False
-        self._notes.add("only one side has document ids, so documents are paired in order")
-        self._paired = {
-            listing.position: record for listing, record in zip(listings, records, strict=True) if not listing.repeat
-        }
-        return True
-
     def _pair_copies(self, id: str, records: list[Record], listings: list[Listing], roster: Roster) -> None:
         if len(records) != len(listings):
+            listings = [listing for listing in listings if not listing.repeat]
+        if len(records) > max(1, len(listings)):
             distinct = list({record.fingerprint(): record for record in records}.values())
             kind = "repeated records, identical to an earlier one and counted once"
             self._notes.count(kind, id, times=len(records) - len(distinct))
-            records, listings = distinct, [listing for listing in listings if not listing.repeat]
+            records = distinct
         for listing, record in zip(listings, records, strict=False):
             if not listing.repeat:
                 self._paired[listing.position] = record
             elif record.fingerprint() != self._paired[listing.position].fingerprint():
                 self._notes.count("differing predictions for a repeat of a gold document; the first are used", id)
         for record in records[len(listings) :]:
-            if not self._stored.skip_unknown_documents:
+            if listings or not self._stored.skip_unknown_documents:
                 raise _unknown(id, record, bool(listings), roster)
             self._notes.count("documents that the gold lacks, skipped", id)
             self._notes.count("mentions in those skipped documents", times=len(record.mentions))
@@ -178,10 +159,13 @@ def _why_texts_differ(gold: str, predicted: str, at: int) -> str:
 
 
 def _unknown(id: str, record: Record, repeated: bool, roster: Roster) -> CorpusError:
-    problem = "has more records than in the gold" if repeated else "is not in the gold"
+    if repeated:
+        hint = "Put all of a document's mentions in one record."
+        message = f"document {excerpt(id)} has more records than in the gold"
+        return CorpusError(message, path=record.path, line=record.line, hint=hint)
     sample = ", ".join(excerpt(listing.id) for listing in roster.listings[:3])
     return CorpusError(
-        f"document {excerpt(id)} {problem}",
+        f"document {excerpt(id)} is not in the gold",
         path=record.path,
         line=record.line,
         hint=f"Documents pair by id; the gold has {roster.size}, starting with {sample}. "

@@ -112,3 +112,10 @@ def test_the_baseline_on_real_texts(reference_cases, monkeypatch, tmp_path):
     print(score)
     assert len(results.document_counts[0].documents) == 15
     assert 0 < score.f1_low < score.f1 < score.f1_high < 1
+
+
+@pytest.mark.parametrize("row", ["d1\tx\t0-6\t0110", "d1\t0 6\t0110"])
+def test_a_malformed_first_row_is_no_header(write, row):
+    files = write("gold.tsv", GOLD), write("pred.tsv", GOLD.replace("\n", f"\n{row}\n", 1))
+    with pytest.raises(spanbench.CorpusError, match=r"pred\.tsv:2: "):
+        spanbench.meddoprof(*files, subtask="norm", codes=write("codes.tsv", CODES))

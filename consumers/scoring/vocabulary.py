@@ -6,6 +6,8 @@ from spanbench.framework.errors import excerpt
 from spanbench.framework.identifiers import bare_identifier
 from spanbench.framework.notes import Notes
 
+NO_COMMON_LABEL = "no label is common"
+
 
 @dataclass
 class Vocabulary:
@@ -21,7 +23,7 @@ def note_mismatch(gold: Vocabulary, predicted: Vocabulary, notes: Notes) -> None
     elif gold.labels and predicted.labels and not gold.labels & predicted.labels:
         source, target = _likely_pair(predicted.labels, gold.labels)
         notes.add(
-            f"no label is common to the gold ({_listed(gold.labels)}) and the predictions "
+            f"{NO_COMMON_LABEL} to the gold ({_listed(gold.labels)}) and the predictions "
             f"({_listed(predicted.labels)}), so nothing can match. Try --map {source}={target} "
             "(`map` in a config) or --ignore-labels"
         )

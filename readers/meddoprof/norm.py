@@ -19,9 +19,9 @@ def read_norm(file: File, encoding: str, valid: Set[str] | None, notes: Notes) -
     """A record for each document. Rows whose code is not `valid` are dropped."""
     records: dict[str, Record] = {}
     spellings = {_loosely(code): code for code in sorted(valid or ())}
-    above = []
+    above: list[list[str]] = []
     for number, row in table_rows(file, encoding):
-        if not records and len(above) < _HEADER_SEARCH and not any(re.search(r"\d\s+\S", cell) for cell in row[2:]):
+        if not records and len(above) < _HEADER_SEARCH and _is_heading(row):
             above.append(row)
             continue
         if len(row) not in (3, 4) or not _SPAN.fullmatch(row[2]) or not row[0]:
@@ -55,6 +55,11 @@ def read_codes(file: File, encoding: str) -> set[str]:
     if not codes or (not start and not all(re.fullmatch(r"(SCTID: ?)?[\d.]+", code) for code in codes)):
         raise CorpusError("has no column of codes", path=file.path, hint="Give it a header with a column named `code`.")
     return codes
+
+
+def _is_heading(row: list[str]) -> bool:
+    """A title, or a header. A row with a digit where a span or a code could be is data, however malformed."""
+    return not any(re.search(r"\d", cell) for cell in row[1:])
 
 
 def _loosely(code: str) -> str:

@@ -64,7 +64,7 @@ def test_a_newer_schema_is_named_before_its_keys(cli, write):
 
 
 def test_an_unknown_config_suggests_a_shipped_one(cli):
-    assert "Did you mean 'bc2gm'" in cli("run", "bc2g").stderr
+    assert "Did you mean 'bc2gm'" in cli("run", "bc2gmm").stderr
 
 
 def test_labels_stay_as_written_and_map_per_corpus_and_per_engine(write):

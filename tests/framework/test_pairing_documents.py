@@ -58,7 +58,7 @@ def test_an_unknown_document_is_an_error_unless_skipped(scored):
 def test_without_ids_documents_pair_in_order_but_never_by_guess(scored):
     gold = [doc("2", "ab", (0, 2)), doc("1", "cd ef", (3, 5))]
     assert scored(gold, [doc(None, "ab", (0, 2)), doc(None, "cd ef", (3, 5))])[0] == (2, 0, 0)
-    with pytest.raises(CorpusError, match="neither id nor text"):
+    with pytest.raises(CorpusError, match="has 1 documents and the gold has 2"):
         scored(gold, [doc(None, None, (0, 2))])
 
 
@@ -103,3 +103,36 @@ def test_tiny_files_are_recognised(write):
     assert spanbench.score(*[write("gm/GENE.eval", "S1|0 4|BRCA1\n")] * 2).get(matcher="strict").tp == 1
     write("brat/a.txt", "text")
     assert len(spanbench.read(write("brat/a.ann", "T1\tX 0 0\n").parent)) == 1
+
+
+class TestWithoutText:
+    """Nothing confirms a pair here, so a wrong one would be a wrong number."""
+
+    gold = tuple(doc(None, "abcdefghijkl", (number, number + 1)) for number in range(3))
+
+    def answers(self, *pairs):
+        return [doc(id, None, (number, number + 1)) for id, number in pairs]
+
+    @pytest.mark.parametrize("pairs", [[(2, 2), (0, 0), (1, 1)], [(3, 2), (1, 0), (2, 1)], [(7, 0), (8, 1), (9, 2)]])
+    def test_ids_are_positions_where_they_show_their_base(self, scored, pairs):
+        assert scored(list(self.gold), self.answers(*pairs))[0] == (3, 0, 0)
+
+    @pytest.mark.parametrize("pairs", [[(1, 1), (2, 2)], [(None, 0), (None, 1)], [(None, 0)] * 4])
+    def test_other_numbers_of_documents_are_refused(self, scored, pairs):
+        with pytest.raises(CorpusError, match="no ids to pair them by"):
+            scored(list(self.gold), self.answers(*pairs), skip_unknown_documents=True)
+
+    def test_a_folders_order_by_name_is_not_taken_for_the_order_by_number(self, write):
+        for number in range(1, 12):
+            write(f"gold/doc{number}.txt", "abcdefghijkl")
+            write(f"gold/doc{number}.ann", f"T1\tX {number} {number + 1}\n")
+        with pytest.raises(CorpusError, match="doc1, doc10, doc11, doc2"):
+            spanbench.score("gold", write("pred.jsonl", self.answers(*((None, n) for n in range(1, 12)))))
+
+    def test_fewer_records_than_the_gold_are_not_merged(self, scored):
+        gold = [doc("a", f"abc{n}", (begin, begin + 1)) for n, begin in enumerate([0, 1, 0, 2])]
+        assert scored(gold, self.answers(("a", 0), ("a", 1), ("a", 0)))[0] == (3, 0, 1)
+
+    def test_a_second_record_of_a_known_document_is_never_skipped(self, scored):
+        with pytest.raises(CorpusError, match="in one record"):
+            scored([doc("a", "abc", (0, 1))], self.answers(("a", 0), ("a", 1)), skip_unknown_documents=True)

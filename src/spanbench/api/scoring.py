@@ -1,5 +1,6 @@
 """Scoring stored predictions: files in, scores out."""
 
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, TypedDict, Unpack
@@ -9,6 +10,7 @@ from spanbench.api.plugins import PathLike, make_registry
 from spanbench.api.reading import ReadOptions, check_options, name_of, reader_at, system_names
 from spanbench.consumers.scoring.ranks import with_ranks
 from spanbench.consumers.scoring.spans import Spans
+from spanbench.consumers.scoring.vocabulary import NO_COMMON_LABEL
 from spanbench.framework.corpus import Corpus
 from spanbench.framework.errors import ConfigError
 from spanbench.framework.formats import recognize
@@ -69,7 +71,13 @@ def score(
     """
     check_options(options, AnalysisOptions)
     statistics = _resampling(options) if intervals or options.get("report") else {}
-    return _run(with_diagnostics(stored_pipeline(gold, predictions, options, statistics), options), options)
+    results = _run(with_diagnostics(stored_pipeline(gold, predictions, options, statistics), options), options)
+    if not predictions and any(NO_COMMON_LABEL in note for note in results.notes):
+        results.notes.append(
+            "the column before the last was taken for the gold. If it holds parts of speech or chunks, "
+            "as in CoNLL-2003, this file is the gold alone: give PRED, and do not map the labels"
+        )
+    return results
 
 
 def compare(
@@ -113,6 +121,10 @@ def stored_pipeline(
 ) -> Pipeline:
     """The pipeline of `score`: one corpus with stored layers, no engine, and the consumer `spans`."""
     registry = make_registry(options.get("plugins", ()))
+    for path in (gold, *predictions):
+        if not isinstance(path, str | os.PathLike):
+            hint = "Write score(gold, first, second). For spans or tags in memory, use score_spans or score_tags."
+            raise ConfigError(f"a {type(path).__name__} is given in place of a path", hint=hint)
     gold_path, paths = Path(gold), [Path(path) for path in predictions]
     gold_options = _for_side(options, options.get("gold_format"), options.get("gold_options"))
     pred_options = _for_side(options, options.get("pred_format"), options.get("pred_options"))

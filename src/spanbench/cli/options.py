@@ -21,6 +21,10 @@ def _pairs(context: click.Context, option: click.Parameter, values: tuple[str, .
     return pairs
 
 
+def _joined(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> str | None:
+    return ",".join(values) if values else None
+
+
 def _parameters(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, Any]:
     if not values:
         return {}
@@ -98,7 +102,13 @@ side_options = combined(
 
 # The keys of spanbench.api.scoring.ScoreOptions.
 score_options = combined(
-    click.option("--match", metavar="A,B", help="Matchers. Default: strict,sloppy,left,right,either."),
+    click.option(
+        "--match",
+        metavar="A,B",
+        multiple=True,
+        callback=_joined,
+        help="Matchers. Default: strict,sloppy,left,right,either.",
+    ),
     click.option(
         "--pairing",
         type=click.Choice(["one-to-one", "any"], case_sensitive=False),

@@ -1,0 +1,32 @@
+import pytest
+
+import spanbench
+
+
+@pytest.fixture
+def gold(write):
+    return write("gold.jsonl", [{"id": "a", "text": "ab cd", "spans": [[0, 2, "A"], [3, 5, "B"]]}])
+
+
+@pytest.mark.parametrize(
+    "only", [{"A"}, frozenset("A"), {"A": 1}.keys(), "A", ["A"]], ids=lambda only: type(only).__name__
+)
+def test_any_collection_names_labels(gold, only):
+    assert spanbench.score(gold, gold, only=only, match={"strict"}).get().tp == 1
+
+
+def test_match_can_be_repeated(cli, gold):
+    assert list(cli("score", gold, gold, "--match", "strict", "--match", "left,right", "--json").totals) == [
+        "strict",
+        "left",
+        "right",
+    ]
+
+
+def test_a_list_in_place_of_a_path_is_explained(gold):
+    with pytest.raises(spanbench.ConfigError, match="a list is given in place of a path"):
+        spanbench.score(gold, [gold])
+
+
+def test_a_gold_file_scored_alone_asks_for_predictions(cli, write):
+    assert "give PRED" in cli("score", write("c.conll", "Odo NNP B-NP B-PER\nsang VBD B-VP O\n")).stderr
