@@ -62,6 +62,7 @@ def test_the_demo_sorts_filters_and_finds_an_error_in_context(opened, demo_run):
     assert [fact for fact in [*facts, "use: crf"] if fact not in report.text()] == []
 
 
+@pytest.mark.slow
 def test_the_pages_sums_are_those_of_the_error_analysis(opened, data):
     files = [data / "tmvar3/goldstandard.txt", *(data / f"tmvar3/predictions/{n}.txt" for n in ("hunflair2", "bent"))]
     maps = {"gene": "Gene", "species": "Species", "disease": "Disease"}
