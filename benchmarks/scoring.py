@@ -93,7 +93,7 @@ def check_agreement(timings: dict[str, Timing]) -> list[float]:
     return ours
 
 
-def one_document(folder: Path, spans: int, *, overlapping: bool) -> list[object]:
+def one_document(folder: Path, spans: int, *, overlapping: bool = False, brat: bool = False) -> list[object]:
     """The command that scores one document, whose spans lie apart or all cover its middle."""
     rng, command = random.Random(0), [*SPANBENCH, "score"]
     folder.mkdir()
@@ -102,21 +102,26 @@ def one_document(folder: Path, spans: int, *, overlapping: bool) -> list[object]
             words = [(at // 300, 300 + at % 300) for at in rng.sample(range(300 * 300), spans)]
         else:
             words = [(3 * at + (rng.random() < 0.1), 3 * at + 1 + (rng.random() < 0.1)) for at in range(spans)]
-        mentions = [{"begin": 5 * first, "end": 5 * last + 4, "label": "GENE"} for first, last in words]
+        offsets = [(5 * first, 5 * last + 4) for first, last in words]
         text = "word " * (600 if overlapping else 3 * spans)
-        (folder / f"{side}.jsonl").write_text(json.dumps({"id": "1", "text": text, "spans": mentions}), "utf-8")
-        command.append(folder / f"{side}.jsonl")
+        if brat:
+            rows = (f"T{n}\tGENE {begin} {end}\t{text[begin:end]}\n" for n, (begin, end) in enumerate(offsets, 1))
+            (folder / side).mkdir()
+            (folder / side / "1.txt").write_text(text, "utf-8")
+            (folder / side / "1.ann").write_text("".join(rows), "utf-8")
+        else:
+            mentions = [{"start": begin, "end": end, "label": "GENE"} for begin, end in offsets]
+            (folder / f"{side}.jsonl").write_text(json.dumps({"id": "1", "text": text, "spans": mentions}), "utf-8")
+        command.append(folder / (side if brat else f"{side}.jsonl"))
     return command
 
 
 def resampling_commands() -> dict[str, list[object]]:
     corpus = find_input("tmvar3", Path.cwd())
-    files = [corpus / "goldstandard.txt", corpus / "predictions/bern.txt", corpus / "predictions/hunflair2.txt"]
-    options = ["--ignore-labels", "--trust-offsets", "--json"]
-    return {
-        "tmVar 3, two systems: `score`": [*SPANBENCH, "score", *files, *options],
-        "tmVar 3, two systems: `compare`": [*SPANBENCH, "compare", *files, *options, "--resamples", 10_000],
-    }
+    files = [corpus / "goldstandard.txt", *sorted(corpus.glob("predictions/*.txt"))]
+    compare = [*SPANBENCH, "compare", *files, "--ignore-labels", "--trust-offsets", "--json", "--resamples"]
+    # 100 are the fewest that it takes.
+    return {f"`compare`, {len(files) - 1} systems on tmVar 3, {n:,} resamples": [*compare, n] for n in (100, 10_000)}
 
 
 def measure(scratch: Path, python: str, tokens: int, repeats: int, clock: str) -> None:
@@ -130,7 +135,8 @@ def measure(scratch: Path, python: str, tokens: int, repeats: int, clock: str) -
     field = scorers(*files, python)
     own = {
         "spanbench, a document every 10 sentences": [*SPANBENCH, "score", *documents, "--json"],
-        "One document, 100,000 spans": one_document(scratch / "many", 100_000, overlapping=False),
+        "One document, 100,000 spans, JSON lines": one_document(scratch / "many", 100_000),
+        "One document, 100,000 spans, brat": one_document(scratch / "brat", 100_000, brat=True),
         "One document, 2,000 spans that all overlap": one_document(scratch / "overlap", 2000, overlapping=True),
         **resampling_commands(),
     }
@@ -151,7 +157,8 @@ def measure(scratch: Path, python: str, tokens: int, repeats: int, clock: str) -
     for name, call in in_memory.items():
         print(f"| In memory: {name} | {call['seconds']:.2f} | {call['cpu_seconds']:.2f} | |")
 
-    ours, *peers, _, many, overlap, score, compare, usage, imports = (getattr(t, clock) for t in timings.values())
+    times = [getattr(timing, clock) for timing in timings.values()]
+    ours, *peers, _, many, many_in_brat, overlap, few, resampled, usage, imports = times
     score_tags, report = (call[clock] for call in in_memory.values())
     targets = [
         ("Speed over the fastest peer", min(peers) / ours, "at least", 3),
@@ -159,10 +166,11 @@ def measure(scratch: Path, python: str, tokens: int, repeats: int, clock: str) -
         ("Speed over seqeval", peers[0] / ours, "at least", 8),
         ("Peak MB", timings["spanbench"].megabytes, "at most", 150),
         ("Speed in memory over `classification_report`", report / score_tags, "at least", 10),
-        ("Time for 100,000 spans over that for the tokens", many / ours, "at most", 1),
+        ("Time for 100,000 spans in JSON lines over that for the tokens", many / ours, "at most", 1),
+        ("Time for 100,000 spans in brat over that for the tokens", many_in_brat / ours, "at most", 1),
         ("Time for 2,000 overlapping spans over that for the tokens", overlap / ours, "at most", 1),
         ("Time for `--help` over that to import click and NumPy", usage / imports, "at most", 1),
-        ("Seconds that `compare` with 10,000 resamples adds to `score`", compare - score, "at most", 1),
+        ("Seconds that 10,000 resamples add to `compare`", resampled - few, "at most", 1),
     ]
     print(
         f"\n| Figure, by {'CPU' if clock == 'cpu_seconds' else 'wall'} time | Target | Measured | |\n|---|---|--:|---|"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from spanbench.framework.components import Engine
-from spanbench.framework.model import Document, Mention, Span
+from spanbench.framework.model import Document, Mention, Span, plain_mentions
 
 # The line breaks of `str.splitlines`. An ideographic stop ends a sentence as surely, with no space after it.
 _BREAKS = "\n\r\v\f\x1c-\x1e\x85\u2028\u2029"
@@ -95,4 +95,4 @@ class Tokens(Engine):
     """Split text into runs of letters, runs of digits, and single symbols."""
 
     def annotate(self, document: Document) -> Iterator[Mention]:
-        return (Mention(begin, end, "Token") for begin, end in token_spans(document.text))
+        return iter(plain_mentions([(begin, end, "Token") for begin, end in token_spans(document.text)]))

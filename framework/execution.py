@@ -4,8 +4,7 @@ import errno
 import math
 import operator
 import traceback
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
@@ -191,21 +190,30 @@ def checked_mention(mention: object, text_length: int | None) -> Mention:
     return plain
 
 
-@contextmanager
-def blame(who: str) -> Iterator[None]:
-    """Turn whatever a component's code raises into an `EngineError` that names the component."""
-    try:
-        yield
-    except EngineError as error:
-        error.message = f"{who} failed: {error.message}"
-        raise
-    except SpanbenchError:
-        raise
-    except (Exception, SystemExit) as error:
-        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+class blame:
+    """Turn whatever a component's code raises into an `EngineError` that names the component.
+
+    It is entered several times for each document, and a class is quicker than a generator.
+    """
+
+    __slots__ = ("_who",)
+
+    def __init__(self, who: str) -> None:
+        self._who = who
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        if error is None:
+            return
+        if isinstance(error, EngineError):
+            error.message = f"{self._who} failed: {error.message}"
+        elif isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             hint = "Check the free space where the results go, and in the folder for temporary files (TMPDIR)."
-            raise OutputError(f"the output of {who} cannot be written: {error.strerror}", hint=hint) from error
-        raise EngineError(f"{who} failed: {describe_exception(error)}") from error
+            raise OutputError(f"the output of {self._who} cannot be written: {error.strerror}", hint=hint) from error
+        elif isinstance(error, Exception | SystemExit) and not isinstance(error, SpanbenchError):
+            raise EngineError(f"{self._who} failed: {describe_exception(error)}") from error
 
 
 def describe_exception(error: BaseException) -> str:

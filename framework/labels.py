@@ -31,7 +31,7 @@ class LabelRules:
                 continue
             if self.ignore:
                 label = UNLABELED
-            kept.append(mention if label == mention.label else mention._replace(label=label))
+            kept.append(mention if label == mention.label else Mention(mention.begin, mention.end, label, *mention[3:]))
         return tuple(kept)
 
     def dropped(self, mention: Mention) -> str | None:

@@ -54,6 +54,11 @@ class OffsetCheck:
             return tuple(record.mentions)
         if text is None:
             return self._without_text(record, document)
+        if _is_exact(record, text):
+            for mention, (stated, _) in zip(record.mentions, record.stated, strict=True):
+                if stated is None:
+                    self._note_odd_edges(mention, document, text)
+            return tuple(record.mentions)
         reading = _read(record, text, record.units[0])
         if any(reading.verdicts) and not text.isascii():
             # Another unit must make more mentions agree, and not merely bring a stray span inside the text.
@@ -121,6 +126,9 @@ class OffsetCheck:
         begin, end = mention.begin, mention.end
         if begin == end:
             return
+        # Most spans have a space on both sides, which is the quickest thing to tell.
+        if text[begin - 1] == " " == text[end : end + 1] and not (text[begin].isspace() or text[end - 1].isspace()):
+            return
         if has_edge_space(mention, text):
             kind = "spans that begin or end with white space, taken as written"
         elif cuts_word(mention, text):
@@ -152,7 +160,7 @@ def cuts_word(mention: Mention, text: str) -> bool:
 def _inside_word(text: str, offset: int) -> bool:
     pair = text[offset - 1 : offset + 1] if offset else ""
     # Scripts without letter case, such as Chinese, mostly put no space between words.
-    return len(pair) == 2 and all(c.isdigit() or c.lower() != c.upper() for c in pair)
+    return " " not in pair and len(pair) == 2 and all(c.isdigit() or c.lower() != c.upper() for c in pair)
 
 
 def _moved(mention: Mention, convert: Converter) -> Mention | None:
@@ -163,6 +171,17 @@ def _moved(mention: Mention, convert: Converter) -> Mention | None:
         return mention if span == mention[:2] else mention._replace(begin=span[0], end=span[1])
     spans = [convert(*span) for span in mention.fragments]
     return None if None in spans else mention.with_spans(span for span in spans if span)
+
+
+def _is_exact(record: Record, text: str) -> bool:
+    """The usual case, which is quick to tell: continuous mentions that need no conversion and agree to the letter."""
+    if record.units[0] is not Unit.CODE_POINTS:
+        return False
+    size = len(text)
+    for (begin, end, _, _, _, fragments, _), (stated, _) in zip(record.mentions, record.stated, strict=True):
+        if fragments or not 0 <= begin <= end <= size or (stated is not None and stated != text[begin:end]):
+            return False
+    return True
 
 
 def _read(record: Record, text: str, unit: Unit) -> _Reading:

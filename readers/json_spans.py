@@ -5,7 +5,7 @@ from typing import Any
 
 from spanbench.framework.errors import CorpusError, excerpt, suggest
 from spanbench.framework.identifiers import split_identifiers
-from spanbench.framework.model import UNLABELED, Mention
+from spanbench.framework.model import UNLABELED, Mention, plain_mentions
 from spanbench.framework.notes import Notes
 from spanbench.framework.record import Record
 from spanbench.framework.tags import TagDecoder
@@ -97,6 +97,9 @@ class JsonSpans:
         if record.text is None and "tokens" in keys:
             hint = "Give the text and character offsets, or a tag for each token under 'tags'."
             raise CorpusError("has tokens and no text, so its spans may count tokens", hint=hint)
+        if plain := _plain_spans(keys[key]):
+            record.mentions, record.stated = plain
+            return
         for span in keys[key]:
             self._add_span(record, span)
 
@@ -132,7 +135,32 @@ class JsonSpans:
 
 
 def _first(keys: Mapping[str, Any], names: tuple[str, ...]) -> Any:
-    return next((keys[key] for key in names if keys.get(key) is not None), None)
+    for key in names:
+        if (value := keys.get(key)) is not None:
+            return value
+    return None
+
+
+def _plain_spans(spans: list[Any]) -> tuple[list[Mention], list[tuple[str | None, int | None]]] | None:
+    """Mentions and stated texts, if each span is two whole numbers, a label and perhaps a text: nothing to note."""
+    found: list[tuple[int, int, str]] = []
+    stated: list[tuple[str | None, int | None]] = []
+    for span in spans:
+        if type(span) is dict and len(span) == 3 + ("text" in span):
+            begin = span["start"] if "start" in span else span.get("begin")
+            end, label, text = span.get("end"), span.get("label"), span.get("text")
+        elif type(span) is list and len(span) == 3:
+            (begin, end, label), text = span, None
+        else:
+            return None
+        # Larger numbers lie outside any text, and are rounded on the general way.
+        if not (type(begin) is int and type(end) is int and 0 <= begin <= end < 2**53):
+            return None
+        if type(label) is not str or not (label := label.strip()):
+            return None
+        found.append((begin, end, label))
+        stated.append((text, None) if text and type(text) is str else (None, None))
+    return plain_mentions(found), stated
 
 
 def _is_class(value: Any) -> bool:

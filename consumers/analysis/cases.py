@@ -11,9 +11,11 @@ from spanbench.framework.notes import Notes
 
 def selected(document: Document, layer: str, rules: Rules) -> list[Mention]:
     """The distinct mentions that are scored at mention level. The scorer notes what is left out."""
-    if not document.has_layer(layer):
+    if not document.has_layer(layer) or not document.layer(layer).mentions:
         return []
-    selection = replace(rules.selection, level="mention", keep_duplicates=False)
+    selection = rules.selection
+    if selection.level != "mention" or selection.keep_duplicates:
+        selection = replace(selection, level="mention", keep_duplicates=False)
     groups = selection.groups(document.layer(layer), document.id, Notes())
     return [mention for group in groups.values() for mention in group]
 

@@ -102,11 +102,12 @@ class Evaluation:
         if not document.has_layer(GOLD):
             self._notes[GOLD].count("documents with no gold, taken as having no mentions", document.id)
         layers = {name: document.layer(name) if document.has_layer(name) else Layer() for name in self._notes}
+        has_label_rules = bool(self._rules.selection.labels)
         for name, layer in layers.items():
             if not layer.answered:
                 self._unanswered[name] += 1
                 self._notes[name].count("unanswered documents, whose gold is all missed", document.id)
-            if self._rules.selection.labels:
+            if has_label_rules:
                 self._raw_labels.update(mention.label for mention in layer.mentions)
         if self._rules.selection.level == "document":
             self._add_identifiers(layers)

@@ -25,12 +25,13 @@ class Selection:
 
     def groups(self, layer: Layer, document: str, notes: Notes) -> dict[Group, list[Mention]]:
         """The mentions to score, reduced to span and label so that no choice among duplicates can matter."""
-        groups: dict[Group, list[Mention]] = {}
-        if not layer.mentions:
-            return groups
-        seen: set[object] = set()
+        mentions = self.labels.apply(layer.mentions, notes)
         by_concept = self.level == "concept"
-        for mention in self.labels.apply(layer.mentions, notes):
+        if not by_concept and (ordered := _ordered_groups(mentions)) is not None:
+            return ordered
+        groups: dict[Group, list[Mention]] = {}
+        seen = set()
+        for mention in mentions:
             begin, end, label, ids, score, fragments, reason = mention
             if begin == end and not self.keep_empty:
                 notes.count("empty spans, not scored", f"document {document}, at {begin}")
@@ -41,13 +42,12 @@ class Selection:
             if by_concept and not group[1]:
                 notes.count("mentions with no identifier, not scored at concept level")
                 continue
-            identity = (mention, group) if by_concept else mention
-            if identity in seen:
+            if (mention, group) in seen:
                 fate = "each counted, as BioCreative's scorer does" if self.keep_duplicates else "counted once"
                 notes.count(f"duplicate mentions, {fate}", f"document {document}, {begin}-{end}")
                 if not self.keep_duplicates:
                     continue
-            seen.add(identity)
+            seen.add((mention, group))
             groups.setdefault(group, []).append(mention)
         return groups
 
@@ -64,3 +64,21 @@ class Selection:
     def _identifiers(self, ids: Iterable[str]) -> set[str]:
         real = filter(is_identifier, ids)
         return set(map(bare_identifier, real) if self.ignore_id_prefix else real)
+
+
+def _ordered_groups(mentions: Iterable[Mention]) -> dict[Group, list[Mention]] | None:
+    """The groups at mention level, if each mention begins after the one before and none is empty: nothing to note."""
+    by_label: dict[str, list[Mention]] = {}
+    previous = -1
+    for mention in mentions:
+        begin, end, label, ids, score, fragments, reason = mention
+        if not previous < begin < end:
+            return None
+        previous = begin
+        if ids or reason or score is not None:
+            mention = Mention(begin, end, label, (), None, fragments)
+        if label in by_label:
+            by_label[label].append(mention)
+        else:
+            by_label[label] = [mention]
+    return {(label, ()): group for label, group in by_label.items()}

@@ -1,0 +1,89 @@
+"""Each short cut for plain input gives what the general way gives, notes and errors included."""
+
+import random
+
+import pytest
+
+from spanbench.consumers.scoring import selection
+from spanbench.framework import offsets
+from spanbench.framework.errors import CorpusError
+from spanbench.framework.labels import LabelRules
+from spanbench.framework.model import Layer, Mention
+from spanbench.framework.notes import Notes
+from spanbench.framework.record import Record
+from spanbench.framework.tags import TagDecoder
+from spanbench.framework.units import Unit
+from spanbench.readers import json_spans
+
+TEXT = "Qel2 binds β-Zrp,\r\nin cells."
+
+
+def random_mention(rng):
+    begin = rng.randrange(len(TEXT))
+    mention = Mention(
+        begin, begin + rng.randrange(6), rng.choice("XY"), rng.choice([(), ("7",)]), rng.choice([None, 0])
+    )
+    return mention.with_spans([mention[:2], (20, 22)]) if rng.random() < 0.1 else mention
+
+
+def check_offsets(rng, notes):
+    record = Record(id="d", text=TEXT, units=rng.choice([(Unit.CODE_POINTS, Unit.BYTES), (Unit.UTF16,)]))
+    for _ in range(rng.randrange(4)):
+        mention = random_mention(rng)
+        covered = mention.covered(TEXT)
+        record.add(mention, text=rng.choice([None, None, covered, covered, covered.upper(), "other"]))
+    check = offsets.OffsetCheck(notes, trust_offsets=False)
+    mentions = check.resolve(record, "d", TEXT)
+    check.finish()
+    return mentions
+
+
+def read_json(rng, notes):
+    begin, end = rng.choices([0, 2, 4, 7, 9, -1, 2.0, "3", True, None, 2**53 + 1], k=2)
+    values = [begin, end, rng.choice(["X", "X", " X ", "", " ", 7, None])]
+    keys = rng.choice(["start end label", "begin end label", "start begin label", "Start end label", "start end text"])
+    span = rng.choice([values, dict(zip(keys.split(), values, strict=True))])
+    if isinstance(span, dict) and rng.random() < 0.5:
+        span[rng.choice(["text", "text", "score"])] = rng.choice(["Qel2", "", None, 1])
+    reader = json_spans.JsonSpans(TagDecoder(), notes, field=None, id_field=None, annotator=None)
+    return reader.record({"text": TEXT, "spans": [span]})
+
+
+def select(rng, notes):
+    mentions = sorted((random_mention(rng) for _ in range(rng.randrange(5))), key=lambda mention: mention.begin)
+    mentions += mentions[-1:] * (rng.random() < 0.2)
+    labels = LabelRules(only=rng.choice([(), ("X",)]), ignore=rng.random() < 0.3)
+    return list(selection.Selection(labels=labels).groups(Layer(tuple(mentions)), "d", notes).items())
+
+
+def outcomes(job):
+    rng, found = random.Random(0), []
+    for _ in range(2000):
+        notes = Notes()
+        try:
+            found.append((job(rng, notes), list(notes)))
+        except CorpusError as error:
+            found.append((str(error), list(notes)))
+    return found
+
+
+@pytest.mark.parametrize(
+    ("job", "module", "name"),
+    [
+        (check_offsets, offsets, "_is_exact"),
+        (read_json, json_spans, "_plain_spans"),
+        (select, selection, "_ordered_groups"),
+    ],
+)
+def test_a_short_cut_changes_nothing(monkeypatch, job, module, name):
+    short_cut, taken = getattr(module, name), []
+
+    def watched(*arguments):
+        taken.append(short_cut(*arguments))
+        return taken[-1]
+
+    monkeypatch.setattr(module, name, watched)
+    quick = outcomes(job)
+    monkeypatch.setattr(module, name, lambda *arguments: None)
+    assert quick == outcomes(job)
+    assert 50 < sum(map(bool, taken)) < len(taken) - 50
