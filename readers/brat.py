@@ -18,6 +18,8 @@ _SPAN = r"\d{1,12}[ \t]+\d{1,12}"
 _MENTION = re.compile(rf"([Tt]\S*)[ \t]+([^\t]*?\S)[ \t]+({_SPAN}(?: *; *{_SPAN})*)(?:[ \t](.*))?")
 # Tried first, since only the tabs tell a number in a label, as in "Type 2", from an offset.
 _TABBED_MENTION = re.compile(rf"([Tt]\S*) *\t *([^\t]*?\S) +({_SPAN}(?: *; *{_SPAN})*) *\t(.*)")
+# A continuous mention as brat itself writes it, with nothing to strip or unquote.
+_PLAIN_MENTION = re.compile(r"(T\d+)\t([\w-]+) (\d{1,12}) (\d{1,12})\t(\S(?:[^\t]*\S)?)")
 _REFERENCE = re.compile(r"N\S*\s+\S+\s+(\S+)[ \t]+([^\t]*\S)(?:\t.*)?")
 _OTHER = re.compile(r"(?:[RAMNE]\d\S*|#\S*|\*)(?:\s.*)?")
 
@@ -82,6 +84,13 @@ def read_annotations(
     index_of: dict[str, int] = {}
     references = []
     for number, padded in lines or file.lines(encoding):
+        if fields := _PLAIN_MENTION.fullmatch(padded):
+            id, label, begin, end, stated = fields.groups()
+            mention = Mention(int(begin), int(end), label)
+            if len(stated) == mention.end - mention.begin:
+                index_of[id] = len(record.mentions)
+                record.add(mention, text=stated, line=number)
+                continue
         line = _plain(padded)
         if not line:
             continue

@@ -1,19 +1,22 @@
 """Each short cut for plain input gives what the general way gives, notes and errors included."""
 
 import random
+import re
+from pathlib import Path
 
 import pytest
 
 from spanbench.consumers.scoring import selection
 from spanbench.framework import offsets
 from spanbench.framework.errors import CorpusError
+from spanbench.framework.files import File
 from spanbench.framework.labels import LabelRules
 from spanbench.framework.model import Layer, Mention
 from spanbench.framework.notes import Notes
 from spanbench.framework.record import Record
 from spanbench.framework.tags import TagDecoder
 from spanbench.framework.units import Unit
-from spanbench.readers import json_spans
+from spanbench.readers import brat, json_spans
 
 TEXT = "Qel2 binds β-Zrp,\r\nin cells."
 
@@ -47,6 +50,20 @@ def read_json(rng, notes):
         span[rng.choice(["text", "text", "score"])] = rng.choice(["Qel2", "", None, 1])
     reader = json_spans.JsonSpans(TagDecoder(), notes, field=None, id_field=None, annotator=None)
     return reader.record({"text": TEXT, "spans": [span]})
+
+
+def read_brat(rng, notes):
+    record, lines = Record(id="d", text=TEXT), []
+    for number in (1, 2):
+        label, offsets = (
+            rng.choice(["X", "X", "a-1", "7", "Type 2", '"X"']),
+            rng.choice(["0 4", "0 4", "4 0", "0 1;3 5"]),
+        )
+        stated = rng.choice(["Qel2", "Qel2", '"Qe"', '"Qel2"', "Q  2", "Qel ", "Q\t l", "Qe\nl", "Qel\xa0", ""])
+        lines += f"T{number}\t{label} {offsets}\t{stated}".split("\n")
+    lines = enumerate([*lines, "N1\tReference T2 GeneID:7"], 1)
+    brat.read_annotations(record, File(Path("d.ann"), "d.ann", None), "utf-8", notes, lines=lines)
+    return record
 
 
 def select(rng, notes):
@@ -87,3 +104,9 @@ def test_a_short_cut_changes_nothing(monkeypatch, job, module, name):
     monkeypatch.setattr(module, name, lambda *arguments: None)
     assert quick == outcomes(job)
     assert 50 < sum(map(bool, taken)) < len(taken) - 50
+
+
+def test_a_plain_brat_line_reads_as_any_other(monkeypatch):
+    quick = outcomes(read_brat)
+    monkeypatch.setattr(brat, "_PLAIN_MENTION", re.compile("(?!)"))
+    assert quick == outcomes(read_brat)
