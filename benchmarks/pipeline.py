@@ -35,6 +35,7 @@ consumers:
 """
 
 CRF_ALONE = """
+import gc
 import sys
 from bisect import bisect_left
 from spanbench.engines.segmentation import sentence_spans, token_spans
@@ -43,6 +44,7 @@ from spanbench.engines.taggers.crf.features import sentence_features
 from spanbench.engines.taggers.crf.model import SHIPPED_MODEL, Model
 from spanbench.engines.taggers.crf.postprocessing import postprocess
 
+gc.set_threshold(20_000)  # As in a worker, or the run would get the credit for it.
 model, found = Model.load(SHIPPED_MODEL), 0
 texts = [line.rstrip("\\n").partition(" ")[2] for line in open(sys.argv[1], encoding="utf-8")]
 for start in range(0, len(texts), 500):
@@ -112,6 +114,7 @@ def measure(scratch: Path, size: int, repeats: int) -> None:
     corpus, tenth = write_corpus(scratch / "all", size), write_corpus(scratch / "tenth", size // 10)
     cache = scratch / "cache"
     os.environ["SPANBENCH_CACHE"] = str(cache)
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Users have bytecode.
     cases = {
         "The CRF alone": ([sys.executable, "-c", CRF_ALONE, str(corpus / "sentences.in")], True),
         "First run": (run_command(corpus), True),

@@ -55,9 +55,9 @@ class OffsetCheck:
         if text is None:
             return self._without_text(record, document)
         if _is_exact(record, text):
-            for mention, (stated, _) in zip(record.mentions, record.stated, strict=True):
+            for exact, (stated, _) in zip(record.mentions, record.stated, strict=True):
                 if stated is None:
-                    self._note_odd_edges(mention, document, text)
+                    self._note_odd_edges(exact, document, text)
             return tuple(record.mentions)
         reading = _read(record, text, record.units[0])
         if any(reading.verdicts) and not text.isascii():

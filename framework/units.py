@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from enum import Enum
-from itertools import accumulate
+from itertools import accumulate, compress
 
 from spanbench.framework.model import Span
 
 Converter = Callable[[int, int], Span | None]
 """Maps a span to code points; None if it is reversed, outside the text, or cuts a character."""
+
+_NOT_SPACE = bytes(not chr(code).isspace() for code in range(256))
 
 
 class Unit(Enum):
@@ -53,7 +55,9 @@ def by_width(widths: list[int]) -> Converter:
 
 
 def _skipping_space(text: str) -> Converter:
-    positions = [index for index, character in enumerate(text) if not character.isspace()]
+    # Where the text is ASCII, one look-up table marks all its characters at once.
+    kept = text.encode().translate(_NOT_SPACE) if text.isascii() else [not character.isspace() for character in text]
+    positions = list(compress(range(len(text)), kept))
 
     def convert(begin: int, end: int) -> Span | None:
         return (positions[begin], positions[end - 1] + 1) if 0 <= begin < end <= len(positions) else None
