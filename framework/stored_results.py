@@ -3,9 +3,8 @@
 import json
 import math
 from dataclasses import fields
-from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, TypeVar
 
 from spanbench.framework.errors import CorpusError, excerpt
 from spanbench.framework.files import one_file
@@ -38,15 +37,11 @@ def load_results(path: Path) -> Results:
 def _row(kind: type[Row], stored: dict[str, Any]) -> Row:
     # A later release may add fields without a new schema.
     values = {field.name: stored[field.name] for field in fields(kind) if field.name in stored}
+    types: dict[str, Any] = {field.name: field.type for field in fields(kind)}
     for name, value in values.items():
-        wanted = _types(kind)[name]
+        wanted = types[name]
         fits = isinstance(value, wanted) or (isinstance(value, int) and isinstance(float(value), wanted))
         # No gate would ever fail against a baseline of NaN.
         if not fits or isinstance(value, bool) or (isinstance(value, int | float) and not math.isfinite(value)):
             raise ValueError(f"'{name}' is {excerpt(str(value))}")
     return kind(**values)
-
-
-@cache
-def _types(kind: type) -> dict[str, Any]:
-    return get_type_hints(kind)

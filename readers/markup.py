@@ -26,7 +26,7 @@ _TAG_OR_DECLARATION = re.compile(
     + r"|<\?[A-Za-z][^<>]*+(?<=\?)>",
     re.DOTALL,
 )
-_ATTRIBUTE = re.compile(rf"({_NAME})({_VALUE})")
+_ATTRIBUTE = re.compile(rf"(?<![\w:.-])({_NAME})({_VALUE})")
 _ENTITY = re.compile(r"&(?:#(\d{1,7})|#[xX]([0-9a-fA-F]{1,6})|([A-Za-z]\w{0,31}));")
 
 

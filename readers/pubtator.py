@@ -21,7 +21,7 @@ from spanbench.readers.corpus_files import corpus_files, fitting_suffixes
 from spanbench.readers.json_files import is_json
 from spanbench.readers.mention_tables import in_pubtator_order
 
-_PASSAGE = re.compile(r" *([^|\t]*[^|\s]) *\|([ta])\|(.*)", re.IGNORECASE)
+_PASSAGE = re.compile(r" *+([^|\t]*[^|\s]) *+\|([ta])\|(.*)", re.IGNORECASE)
 _OFFSET = r" *(-?\d{1,12})(?:\.0+)? *"
 _MENTION = re.compile(rf"([^\t]+)\t{_OFFSET}\t{_OFFSET}\t([^\t]*)\t([^\t]*)(?:\t([^\t]*))?(.*)")
 # A relation has a word where a mention has its begin.

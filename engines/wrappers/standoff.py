@@ -11,8 +11,8 @@ from spanbench.framework.record import Record
 
 FIELDS = ("id", "begin", "end", "label", "text", "ids", "score")
 IGNORED = "_"
-# The greedy text makes this split at the last " : [".
-_CHUNKING = re.compile(r"(?:Chunking=)?(.*) : \[(.*)\]\s*")
+# The greedy text makes this split at the last " : [". The look ahead spares a line that is cut off from trying each.
+_CHUNKING = re.compile(r"(?=.*\]\s*+$)(?:Chunking=)?(.*) : \[(.*)\]\s*")
 _CHUNK = re.compile(r"(?P<begin>\d+)-(?P<end>\d+):(?P<label>.+)@[^@]*")
 _LINE_HINT = "Check `columns` or `pattern`, and list lines that are not results in `skip`."
 

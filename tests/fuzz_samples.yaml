@@ -1,0 +1,230 @@
+# Small valid inputs, which test_fuzz.py mutates. The texts are made up.
+readers:
+  pubtator:
+    files:
+      a.pubtator: "7|t|Qel2 in gout\n7|a|A é case of ZRP.\n7\t0\t4\tQel2\tGene\t11,12\n7\t25\t28\tZRP\tGene\t-1\n7\tCID\t11\t12\n\n8|t|No.\n8|a|\n"
+  pubtator-mentions:
+    format: pubtator
+    files: {a.csv: "id,begin,end,text,label\n7,0,4,\"Qel2\",Gene\n7,8,12,gout,Disease\n"}
+  mention-table:
+    format: pubtator
+    files: {a.csv: "label,start,end,doc_id,score\nGene,0,4,7,0.5\n\"Disease\",8,12,7,1\n"}
+  gnormplus:
+    options: --encoding utf-8
+    files: {a.txt: "7|t|Qel2 in gout\n7|a|ZRP.\n7\t0\t4\tQel2\tGene\t11(Tax:9606)\n7\t13\t16\tZRP\tGene\t12;13\n"}
+  brat:
+    path: c
+    files:
+      c/a.txt: "😀 Qel2 and ZRP bind.\n"
+      c/a.ann: "T1\tGene 2 6\tQel2\nT2\tGene 11 14;15 19\tZRP bind\nN1\tReference T1 Entrez:11\tQel2\nR1\tBinds Arg1:T1 Arg2:T2\n#1\tAnnotatorNotes T1\tsure\n"
+  conll:
+    files: {a.conll: "-DOCSTART- -X- O\n# doc_id = d1\n\nQel2 NN B-GENE\n# NN I-GENE\nbinds VB O\n\nZRP NN B-DNA\n\n###MEDLINE:7\n\nNo DT O\n"}
+  conll-table:
+    format: conll
+    files: {a.csv: "sentence,token,tag\n1,Qel2,S-GENE\n1,\",\",O\n2,ZRP,B-DNA\n2,one,E-DNA\n"}
+  conlleval:
+    format: conll
+    commands: [score bad/a.txt, score bad/a.txt --json]
+    files: {a.txt: "Qel2\tB-GENE\tB-GENE\nbinds\tO\tI-GENE\n\nZRP\tB-DNA\tO\n"}
+  bc2gm:
+    path: GENE.eval
+    files: {GENE.eval: "S1|0 3|Qel2\nS1|9 12|ZRP 1\n", a.in: "S1 Qel2 binds ZRP 1.\nS2 No.\n"}
+  bc2gn:
+    files: {a.genelist: "101\t7157\tp53\ttumour protein 53\n101\t672\tBRCA1\n102\t672\tBRCA1\n"}
+  jsonl:
+    files:
+      a.jsonl: |
+        {"id": "d1", "text": "😀 Ada left Köln", "document_ids": ["7"], "spans": [{"start": 2, "end": 5, "label": "PER", "text": "Ada", "ids": ["1"], "score": 0.5}, {"start": 6, "end": 15, "fragments": [[6, 8], [11, 15]], "label": "LOC"}]}
+  written-again:
+    format: jsonl
+    commands:
+      - score bad/a.jsonl good/a.jsonl --errors errors.csv
+      - score good/a.jsonl bad/a.jsonl --report page.html
+      - compare bad/a.jsonl good/a.jsonl bad/a.jsonl
+      - convert bad/a.jsonl brat --to brat --overwrite
+      - convert bad/a.jsonl a.xml --to bioc --overwrite
+      - convert bad/a.jsonl a.conll --to conll --overwrite
+      - convert bad/a.jsonl a.txt --to pubtator --overwrite
+    files:
+      a.jsonl: '{"id": "d1", "text": "Ada left", "spans": [{"start": 0, "end": 3, "label": "PER", "ids": ["1"], "score": 0.5}]}'
+  doccano:
+    files:
+      a.jsonl: |
+        [{"id": 1, "text": "Ada left", "annotations": [{"start_offset": 0, "end_offset": 3, "label": 2, "user": 1}]},
+         {"id": 2, "text": "Bo", "answer": "accept", "annotations": [[0, 2, "PER"]]}]
+  spacy:
+    files:
+      a.json: |
+        [["Ada left", {"entities": [[0, 3, "PER"]]}], ["Bo", {"entities": []}]]
+  json-tags:
+    format: jsonl
+    files: {a.jsonl: '{"tokens": ["Bo", "left"], "ner_tags": ["B-PER", "O"]}'}
+  label-studio:
+    files:
+      a.json: |
+        [{"id": 1, "data": {"text": "😀 Ada left"}, "annotations": [{"completed_by": {"id": 1, "email": "a@example.org"},
+          "was_cancelled": false, "result": [{"id": "r", "type": "labels", "from_name": "label", "to_name": "text",
+          "score": 0.5, "value": {"start": 2, "end": 5, "text": "Ada", "labels": ["PER"]}}]}], "predictions": []}]
+  label-studio-min:
+    format: label-studio
+    files:
+      a.json: |
+        [{"id": 1, "text": "Ada left", "annotator": 1, "annotation_id": 4, "lead_time": 2.5,
+          "label": [{"start": 0, "end": 3, "text": "Ada", "labels": ["PER"]}]}]
+  bioc:
+    files:
+      a.xml: |
+        <?xml version="1.0" encoding="UTF-8"?><!DOCTYPE collection SYSTEM "BioC.dtd">
+        <collection><source>s</source><document><id>7</id>
+        <passage><offset>0</offset><text>Qel2 é</text><annotation id="1"><infon key="type">Gene</infon>
+        <infon key="identifier">11</infon><location offset="0" length="4"/><text>Qel2</text></annotation></passage>
+        <passage><offset>7</offset><sentence><offset>7</offset><text>ZRP.</text></sentence></passage><relation/>
+        </document></collection>
+  bioc-json:
+    format: bioc
+    files:
+      a.json: |
+        {"source": "s", "key": "k", "documents": [{"id": "7", "relations": [], "passages": [{"offset": 0, "text": "Qel2 é",
+         "annotations": [{"infons": {"type": "Gene", "identifier": "11"}, "text": "Qel2", "locations": [{"offset": 0, "length": 4}]}]},
+         {"offset": 7, "sentences": [{"offset": 7, "text": "ZRP."}]}]}]}
+  genia:
+    files:
+      a.xml: |
+        <?xml version="1.0"?>
+        <set><article><articleinfo><bibliomisc>MEDLINE:77</bibliomisc></articleinfo>
+        <title><sentence><cons sem="G#DNA"><cons sem="G#protein">Qel&amp;2</cons> gene</cons>.</sentence></title><abstract>
+        <sentence><cons sem="(AND G#cell G#cell)"><cons>B</cons> and <cons>T</cons></cons> grow.</sentence></abstract></article></set>
+  wordfreak:
+    path: c
+    files:
+      c/a.txt: "😀 Qel2 binds ZRP."
+      c/a.txt.ann: |
+        <?xml version="1.0" encoding="UTF-8"?><AnnotationFile version="2.4"><Annotation type="file" span="0..18">
+        <Annotation type="ge" span="3..7" comment="sure"/><Annotation type="ge" span="14..17"/></Annotation></AnnotationFile>
+  ppi-xml:
+    files:
+      a.xml: |
+        <corpus source="made up"><document id="X.d0" origId="42"><sentence id="s1" text="ZRP-1 and -2 bind.">
+        <entity charOffset="0-5" text="ZRP-1" type="protein"/><entity charOffset="0-3,10-12" text="ZRP -2" type="protein"/>
+        <interaction e1="e0" e2="e1"/></sentence></document></corpus>
+  yapex:
+    options: --encoding utf-8
+    files:
+      a.txt: |
+        <PubmedArticle><MedlineID>7</MedlineID><PMID>8</PMID><ArticleTitle><Protname>Qel2</Protname> &amp; gout</ArticleTitle>
+        <AbstractText>The <Protname><Protname>ZRP</Protname> kinase</Protname>.</AbstractText></PubmedArticle>
+  texas:
+    files: {a.txt: "TI - <p1 pair=1 > <prot> Qel2 </prot> </p1> binds <prot> ZRP </prot> .\n"}
+  inline:
+    options: --with document=doc --with label_attribute=type
+    files:
+      a.txt: |
+        <!DOCTYPE a [ ]><!-- c --><doc><e type="Gene">Qel&#50;</e> <![CDATA[<]]> a < b <e type=DNA>ZRP <e type='x'>1</e></e></doc>
+  opennlp:
+    format: inline
+    files: {a.txt: "<START:gene> Qel2 <END> binds <START> ZRP <END> .\n\nNo .\n"}
+  token-tag:
+    files: {a.txt: "@@7 Qel/NEWGENE //NEWGENE 2/NEWGENE ZRP/NEWGENE1 binds/VBZ\n@@8 No/DT and/or/CC\n"}
+  text:
+    commands: [inspect bad, inspect bad --format text --encoding latin-1]
+    files: {a.txt: "Qel2 binds.\n", b.txt: "No."}
+  meddoprof:
+    commands: [meddoprof -g good -p bad -s ner, meddoprof -g bad -p good -s ner --json, inspect bad --format meddoprof --with subtask=ner]
+    files: {a.txt: "Un médico en paro.\n", a.ann: "T1\tPROFESION 3 9\tmédico\nT2\tSITUACION_LABORAL 13 17\tparo\n"}
+  meddoprof-norm:
+    format: meddoprof
+    commands:
+      - meddoprof -g good/a.tsv -p bad/a.tsv -s norm -c bad/codes.tsv
+      - meddoprof -g bad/a.tsv -p good/a.tsv -s norm -c good/codes.tsv --json
+    files:
+      a.tsv: "filename\ttext\tspan\tcode\nd1\tmédico\t0 6\t0110\nd2\tparo\t3 7\tSCTID: 1\n"
+      codes.tsv: "\"code\"\t\"label\"\n\"0110\"\t\"a\nb\"\n\"SCTID: 1\"\t\"e\"\n"
+  term-list:
+    commands: [terms good/a.tsv bad/a.tsv, terms bad/a.tsv good/a.tsv --json]
+    files: {a.tsv: "heart failure\tSpecific_Term\ngout\tCommon_Term\n"}
+  term-table:
+    format: term-list
+    commands: [terms good/a.csv bad/a.csv --average micro, terms bad/a.csv good/a.csv --json]
+    files: {a.csv: "doc_id,term,score\nx,\"heart, left\",0.9\ny,gout,0.5\n"}
+  term-json:
+    format: term-list
+    commands: [terms good/a.json bad/a.json, terms bad/a.json good/a.json --json]
+    files: {a.json: '{"x": [{"term": "heart", "score": 0.9}, {"term": "gout", "score": 0.1}], "y": [{"term": "a", "score": 1}]}'}
+  teanga:
+    commands: [inspect bad/a.yaml, terms bad/a.yaml good/terms.txt]
+    files:
+      terms.txt: "heart failure\n"
+      a.yaml: |
+        _meta:
+          text: {type: characters}
+          tokens: &span {type: span, base: text}
+          words: *span
+          terms: {type: span, base: tokens}
+        d1:
+          text: 🧬 heart failure
+          tokens: [[0, 1], [2, 7], [8, 15]]
+          terms: [[1, 3]]
+  teanga-json:
+    format: teanga
+    files:
+      a.json: |
+        {"_meta": {"text": {"type": "characters"}, "parts": {"type": "div", "base": "text"},
+          "terms": {"type": "element", "base": "parts", "data": "string"}}, "_order": ["d1"],
+         "d1": {"text": "heart failure", "parts": [0, 6], "terms": [[1, "Term"]]}}
+  suite:
+    files:
+      a.yaml: |
+        label: GENE
+        names: [Qel2, {text: ZRP 1, label: DNA, features: {case: upper}}]
+        decoys: [gout]
+        frames: ["We saw {name}.", {text: "{{{name}}} in {decoy}", features: {place: first}}]
+
+lexicons:
+  plain: "# names\nQel2\n\"ZRP, 1\"\n"
+  biocreative: "11\tQel2\tqel two\n12\tZRP\tZRP-1\n"
+  gene_info: "#tax_id\tGeneID\tSymbol\tLocusTag\tSynonyms\tdbXrefs\tchromosome\tmap_location\tdescription\ttype_of_gene\tSymbol_from_nomenclature_authority\tFull_name_from_nomenclature_authority\tNomenclature_status\tOther_designations\n9606\t11\tQEL2\t-\tQ2|QL\t-\t1\t1q21\tqel two\tprotein-coding\tQEL2\tqel two\tO\tqel|second qel\n"
+
+configs:
+  engines: |
+    schema: 1
+    description: A sample.
+    corpora:
+      a: {use: pubtator, with: {path: a.pubtator, encoding: utf-8, trust_offsets: false}, map: {Gene: GENE}, only: [GENE]}
+    engines:
+      rules: &rules {use: rules, on_error: skip, timeout: 60}
+      again: {<<: *rules, timeout: 5}
+      names: {use: dictionary, with: {lexicon: names.tsv, min_length: 2}}
+      stored: {use: precomputed, with: {path: a.pubtator}}
+      agreed: {use: consensus, in: [rules, names], with: {threshold: 2, weights: {names: 1.5}}}
+      whole:
+        use: aggregate
+        engines: {sentences: {use: sentences}, inner: {use: rules}}
+    consumers:
+      mentions: {use: spans, in: [agreed], with: {match: [strict, sloppy], pairing: any, level: mention}}
+      terms: {use: terms, with: {top_k: 10, resamples: 0}}
+  sweeps: |
+    include: base.yaml
+    engines:
+      rules: {use: rules}
+      names: {use: dictionary, with: {lexicon: names.tsv}}
+    sweeps:
+      all:
+        taggers: [rules, names]
+        combiners: {plain: {use: consensus}}
+        thresholds: [2]
+        folds: 2
+        seed: 0
+        engines: {genes: {use: normalizer, in: [combined], with: {lexicon: names.tsv}}}
+      ablation:
+        one_at_a_time: {names.min_length: [2, 4]}
+
+# For the texts "Qel2 binds ZRP & é." and "No."
+outputs:
+  columns: {output: standoff, printed: "1\t0\t4\tGENE\n1\t11\t14\tGENE\n"}
+  pattern: {output: standoff, pattern: '(?P<id>\d+)\|(?P<begin>\d+) (?P<end>\d+)\|(?P<text>\w+)\|(?P<score>.*)', printed: "1|0 4|Qel2|0.5\n1|11 14|ZRP|1\n"}
+  lingpipe: {output: lingpipe, printed: "Chunking=Qel2 binds ZRP & é. : [0-4:GENE@-Infinity, 11-14:GENE@0.5]\nChunking=No. : []\n"}
+  conll: {output: conll, printed: "Qel2\tB-GENE\nbinds\tO\nZRP\tB-GENE\n&amp;\tO\né\tO\n.\tO\n\nNo\tO\n.\tO\n"}
+  inline: {output: inline, printed: "<g>Qel2</g> binds <g>ZRP</g> & é .\nNo .\n"}
+  token-tag: {output: token-tag, printed: "Qel2|B-GENE binds|O ZRP|B-GENE &|O é|O .|O\nNo|O .|O\n"}
+  pubtator: {input: pubtator, output: pubtator, printed: "1|t|Qel2 binds ZRP & é.\n1|a|\n1\t0\t4\tQel2\tGene\t11\n1\t11\t14\tZRP\tGene\n\n2|t|No.\n2|a|\n"}
+  jsonl: {input: jsonl, output: jsonl, printed: '[{"id": "1", "spans": [[0, 4, "G"], {"start": 11, "end": 14, "label": "G", "text": "ZRP"}]}, {"id": "2", "spans": []}]'}
