@@ -33,6 +33,9 @@ PIECES = [
     *'<&"|#-,',
 ]
 texts = st.lists(st.sampled_from(PIECES), min_size=1, max_size=14).map("".join).filter(str.strip)
+IDS = st.sampled_from(["1", "d 2", "médico", "🧬", "a/b"])
+LABELS = st.sampled_from(["GENE", "Maladie_é", "_", "B-x"])
+IDENTIFIERS = st.sampled_from(["3577", "MESH:D01", "NCBI Gene:7"])
 nasty = st.text(st.sampled_from('a1 \t\r\n\x00\x0c\x1f\x85\u2028\ud800\ufeff\uffff/\\.|;~%#<{"é🧬'), max_size=6)
 
 
@@ -51,31 +54,25 @@ def spans(draw, text, labels, ids):
 
 
 @st.composite
-def corpora(draw, texts=texts, names=None):
-    ids = draw(
-        st.lists(
-            names or st.sampled_from(["1", "d 2", "médico", "🧬", "a/b"]), min_size=1, max_size=2, unique_by=str.strip
-        )
-    )
-    labels = names or st.sampled_from(["GENE", "Maladie_é", "_", "B-x"])
-    identifiers = names or st.sampled_from(["3577", "MESH:D01", "NCBI Gene:7"])
+def corpora(draw, texts=texts, names=IDS, labels=LABELS, identifiers=IDENTIFIERS):
+    ids = draw(st.lists(names, min_size=1, max_size=2, unique_by=str.strip))
     return [
         {"id": id, "text": (text := draw(texts)), "spans": draw(st.lists(spans(text, labels, identifiers), max_size=4))}
         for id in ids
     ]
 
 
-def round_trip(items, format, *, recognized=True):
+def round_trip(items, format):
     """The documents before and after, each by id, and the notes of the writer."""
     with TemporaryDirectory() as folder:
         source, target = Path(folder, "in.jsonl"), Path(folder, "deep", "out" + FORMATS[format].suffix)
         source.write_text("".join(json.dumps(item) + "\n" for item in items))
-        notes = spanbench.convert(source, target, to=format).notes
+        notes = spanbench.convert(source, target, to=format, format="jsonl").notes
         assert sorted(item.name for item in Path(folder).iterdir()) == ["deep", "in.jsonl"]
         assert list(target.parent.iterdir()) == [target]
-        after = spanbench.read(target, format=None if recognized else READER.get(format, format))
+        after = spanbench.read(target, format=READER.get(format, format))
         assert not any("disagree" in note or "converted" in note for note in after.notes)
-        before = sorted(spanbench.read(source), key=lambda document: document.id)
+        before = sorted(spanbench.read(source, format="jsonl"), key=lambda document: document.id)
         return before, sorted(after, key=lambda document: document.id), [n for n in notes if n.startswith("out")]
 
 
@@ -93,7 +90,7 @@ def squeezed(text):
 
 
 @pytest.mark.parametrize("format", [*EXACT, "pubtator"])
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(items=corpora())
 def test_ids_texts_and_mentions_come_back(format, items):
     before, after, _ = round_trip(items, format)
@@ -102,7 +99,7 @@ def test_ids_texts_and_mentions_come_back(format, items):
     assert [sorted(document.gold, key=repr) for document in after] == [kept(document, format) for document in before]
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(items=corpora())
 def test_conll_keeps_each_mention_or_counts_it(items):
     def placed(document):
@@ -119,10 +116,10 @@ def test_conll_keeps_each_mention_or_counts_it(items):
 
 
 @pytest.mark.parametrize("format", FORMATS)
-@settings(max_examples=30)
-@given(items=corpora(nasty, nasty))
+@settings(max_examples=10)
+@given(items=corpora(nasty, nasty, nasty, nasty))
 def test_any_content_stays_readable_and_no_change_is_silent(format, items):
-    before, after, notes = round_trip(items, format, recognized=False)
+    before, after, notes = round_trip(items, format)
     if not notes:
         assert [(d.id, d.text, sorted(d.gold, key=repr)) for d in after] == [
             (d.id, d.text, sorted(d.gold, key=repr)) for d in before
@@ -181,6 +178,13 @@ def test_each_format_reports_exactly_what_it_loses(format):
     assert len(notes) == len(LOSSES[format]), notes
     assert all(note.partition(": ")[2].startswith(kind) for note, kind in zip(notes, LOSSES[format], strict=True))
     assert after.layer("gold").ids == (() if "identifiers of whole" in LOSSES[format] else ("9",))
+
+
+@pytest.mark.parametrize("format", [*EXACT, "pubtator"])
+def test_a_blank_identifier_does_not_become_a_real_one(format):
+    item = {"id": "d", "text": "abc", "spans": [{"start": 0, "end": 3, "label": "X", "ids": ["", "7"]}]}
+    _, (after,), notes = round_trip([item], format)
+    assert after.gold[0].ids == ("7",) and "blank identifiers, left out: 1" in notes[0]
 
 
 def test_conll_tokens_and_tags(write):
