@@ -27,7 +27,7 @@ import spanbench
 from spanbench.api.plugins import make_registry
 from spanbench.engines.lexicon import read_lexicon
 from spanbench.engines.taggers.crf import Crf
-from spanbench.engines.wrappers import command, standoff
+from spanbench.engines.wrappers import command, service, standoff
 from spanbench.engines.wrappers.alignment import Alignment
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs interval timers")
@@ -263,6 +263,22 @@ def test_tagger_output(fuzz, write, monkeypatch, name):
     fuzz([path], use)
 
 
+def test_a_services_answer(fuzz, write, monkeypatch):
+    """No request is made."""
+    path = write(
+        "answer", [{"spans": [{"start": 0, "end": 4, "label": "G", "text": "Qel2", "ids": ["1"], "score": 1}]}]
+    )
+    monkeypatch.setattr("spanbench.engines.wrappers.http_client.post", lambda *arguments, **options: path.read_bytes())
+    engine, document = service.Service(url="http://localhost/"), spanbench.Document("a", "Qel2 binds.")
+
+    def use(chance):
+        with suppress(spanbench.EngineError):
+            list(engine.annotate(document))
+
+    assert len(list(engine.annotate(document))) == 1
+    fuzz([path], use)
+
+
 def test_alignment(fuzz, write):
     text = write("text", 'Qel2 (α-chain) & "ZRP-1" bind p53 p53, e\u0301 <i> 😀 \\n in T cells of the thymus.')
     rendering = write("rendering", "Qel2 -LRB- a - chain -RRB- &amp; `` ZRP-1 '' bind p53 , é &lt;i&gt; ? in T cells")
@@ -300,10 +316,16 @@ def test_crf_model(fuzz, write, part):
     fuzz([write("model", content)], use, encode=encode)
 
 
-@pytest.mark.parametrize("name", ["scores.json", "manifest.json", "annotations"])
+@pytest.mark.parametrize(
+    "name", ["scores.json", "manifest.json", "annotations", pytest.param("sweep", marks=pytest.mark.slow)]
+)
 def test_stored_results(fuzz_commands, fuzz, cli, write, name):
     write("a.pubtator", SAMPLES["readers"]["pubtator"]["files"]["a.pubtator"])
     write("c.yaml", "corpora: {a: {use: pubtator, with: {path: a.pubtator}}}\nengines: {r: {use: rules}}")
+    if name == "sweep":
+        spanbench.sweep("a.pubtator", shutil.copy("a.pubtator", "b.txt"), shutil.copy("a.pubtator", "c.txt"), out="run")
+        fuzz_commands([Path("run/scores.json"), Path("run/sweep.tsv")], "report run --out page.html")
+        return
     spanbench.run("c.yaml", out="run", jobs=0)
     (path,) = Path("run").glob(f"{name}*")
     if name == "annotations":
