@@ -14,7 +14,7 @@ from spanbench.consumers.scoring.parameters import Scoring, spanless_layer
 from spanbench.framework.components import Context
 from spanbench.framework.model import Document
 from spanbench.framework.pipeline import Pipeline, Sink
-from spanbench.framework.results import Results
+from spanbench.framework.results import RESULTS_SCHEMA, Results
 from spanbench.framework.runner import run_pipeline
 from spanbench.framework.staging import staged_file
 from spanbench.framework.tsv import guard, read_tsv
@@ -66,5 +66,8 @@ def _convert(table: Path, target: Path) -> None:
         if suffix == ".csv":
             csv.writer(stream).writerows([COLUMNS, *(map(guard, row.values()) for row in read_tsv(table))])
             return
-        records = (json.dumps(row | {key: int(row[key]) for key in _NUMBERS}) for row in read_tsv(table))
+        rows = (
+            {"schema": RESULTS_SCHEMA, **row, **{key: int(row[key]) for key in _NUMBERS}} for row in read_tsv(table)
+        )
+        records = map(json.dumps, rows)
         stream.write("[" + ",\n".join(records) + "]\n" if suffix == ".json" else "".join(f"{r}\n" for r in records))

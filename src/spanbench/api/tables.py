@@ -9,7 +9,7 @@ from spanbench.consumers.tables.content import tables_of
 from spanbench.consumers.tables.markup import latex, markdown
 from spanbench.consumers.tables.records import as_csv, records_of
 from spanbench.framework.errors import ConfigError, suggest
-from spanbench.framework.results import Results
+from spanbench.framework.results import RESULTS_SCHEMA, Results
 from spanbench.framework.stored_results import load_results
 
 TableFormat = Literal["markdown", "latex", "csv", "json"]
@@ -27,5 +27,7 @@ def table(results: Results | PathLike, format: TableFormat = "markdown", *, per_
     if format == "csv":
         return as_csv(records_of(results))
     if format == "json":
-        return json.dumps(records_of(results), indent=1, allow_nan=False) + "\n"
+        # The version is in each record, so that the output stays one flat table.
+        records = [{"schema": RESULTS_SCHEMA, **record} for record in records_of(results)]
+        return json.dumps(records, indent=1, allow_nan=False) + "\n"
     return "\n".join(map(markdown if format == "markdown" else latex, tables_of(results, per_label=per_label)))
