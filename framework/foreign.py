@@ -4,7 +4,7 @@ A cassis CAS is heavy and cannot be pickled, so a document keeps what is not a m
 and a CAS is built from it only for components that ask for one.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 INITIAL_VIEW = "_InitialView"
@@ -45,9 +45,16 @@ class Foreign(NamedTuple):
         return Foreign(self.types, {k: s for k, s in self.structures.items() if k not in hidden}, {})
 
     def with_gold(self, keys: Iterable[str]) -> "Foreign":
-        """Mark these structures as gold, and with them all that lead to one, to a mention or to another view."""
+        """Mark these structures as gold, their parts, and all that lead to one, to a mention or to another view."""
         referrers: dict[str, list[str]] = {}
         pending = list(keys)
+        kinds: dict[str, set[str]] = {}
+        for key, structure in self.structures.items():
+            if structure.view == INITIAL_VIEW and "end" in structure.features:
+                kinds.setdefault(structure.type, set()).add(key)
+        # Tokens that the gold points at are no secret, since there are others like them.
+        parts = {part for key in pending for part in self._parts(key)}
+        pending += [key for kind in kinds.values() if kind <= parts for key in kind]
         for key, structure in self.structures.items():
             if structure.view != INITIAL_VIEW:
                 pending.append(key)
@@ -62,7 +69,22 @@ class Foreign(NamedTuple):
             if key not in gold:
                 gold.add(key)
                 pending += referrers.get(key, [])
+                if self.structures[key].view == INITIAL_VIEW:
+                    # If only the tokens that point at the gold were hidden, the gaps would show where it is.
+                    pending += kinds.pop(self.structures[key].type, ())
         return self._replace(gold=tuple(sorted(gold)))
+
+    def _parts(self, key: str) -> Iterator[str]:
+        """The annotations within this one's span that it refers to, directly or through arrays, lists and links."""
+        whole, pending, seen = self.structures[key].features, [key], {key}
+        while pending:
+            for target in {link["ref"] for link in self.structures[pending.pop()].references() if "ref" in link} - seen:
+                seen.add(target)
+                part = self.structures[target].features
+                if "end" not in part:
+                    pending.append(target)
+                elif whole.get("begin", 0) <= part.get("begin", 0) and part["end"] <= whole.get("end", 0):
+                    yield target
 
     def renamed(self, old_layer: str, new_layer: str) -> "Foreign":
         """With references to one layer's mentions following that layer to a new name."""
