@@ -21,6 +21,7 @@ from spanbench.readers.terms.columns import (
 )
 from spanbench.readers.terms.entries import Entry, TermFile
 from spanbench.readers.terms.numbers import read_numbers
+from spanbench.readers.terms.totals import without_total
 
 _SAMPLED_LINES = 200
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
@@ -43,6 +44,7 @@ def read_table(file: File, encoding: str, header: bool | None, notes: Notes) -> 
         if names and len(names[1]) > 1:
             notes.count("repeats of the header, skipped", times=sum(row == names[1] for _, row in body))
             body = [(line, row) for line, row in body if row != names[1]]
+        body = without_total(body, notes)
         if not body:
             return TermFile([(None, [])], by_document=False)
         _check_shape(names, body, delimiter, notes)

@@ -218,3 +218,24 @@ def test_the_command_prints_gates_and_refuses(cli, write):
     for flags in (["--average", "micro"], ["--top-k", "-1"], ["--ks", "x"], ["--gold-layer", "terms"]):
         assert cli("terms", *files, *flags).status == 2
     assert cli("score", write("corpus.yaml", TEANGA), files[1], "--pred-format", "term-list").status == 2
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "a\t3\nb\t2\nTotal\t5\n",
+        "term,score\na,0.333\nb,0.333\n,\nGrand Total,0.667\n",
+        "1;a;2,5\n2;b;1,5\n;SUM:;4\n",
+        "a\tSpecific_Term\nb\tCommon_Term\nTotal\t2\n",
+        "a\nb\nTotal\t2\n",
+    ],
+)
+def test_a_row_of_totals_is_no_term(read, content):
+    found, notes = read(content)
+    assert [term for term, _ in found[None]] == ["a", "b"] and "sums up the rows above it, and is skipped" in notes
+
+
+@pytest.mark.parametrize("scores", [(3, 2, 1), (1, 2, 3), (0, 0, 0), (3, 2, 9)])
+def test_the_term_total_is_kept_with_a_note(read, scores):
+    found, notes = read("a\t{}\nb\t{}\ntotal\t{}\n".format(*scores))
+    assert [term for term, _ in found[None]] == ["a", "b", "total"] and "is read as a term" in notes
