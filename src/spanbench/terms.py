@@ -70,6 +70,12 @@ def evaluate(
         raise ValueError(f"top_k is {top_k}; use 0 or more, or None to keep all terms")
     entries: Any = getattr(results, "terms", results)
     documents = [Extracted(one["doc_id"], [(item["term"], item["score"]) for item in one["terms"]]) for one in entries]
+    for document in documents:
+        for term, score in document.terms:
+            if isinstance(score, str):
+                raise TypeError(f"the score of {term!r} is the string {score!r}, which sorts as text; use float()")
+    if term_lengths is not None:
+        term_lengths = frozenset(term_lengths)  # An iterator would be used up by the first terms.
     collections = _collections(_teanga_terms(gold, gold_layer), documents, average)
     rules = Rules(average=average, top_k=top_k, ks=tuple(ks), term_lengths=term_lengths, normalize=normalize)
     compared = TermComparison(documents, collections, rules)
@@ -115,6 +121,8 @@ def _collections(gold: Any, documents: Sequence[Extracted], average: str) -> lis
     """The gold of each document, or one collection for the whole corpus."""
     if isinstance(gold, str):
         raise TypeError("gold is a string; give a collection of terms, or a pathlib.Path for a Teanga file")
+    if hasattr(gold, "columns"):
+        raise TypeError("gold is a data frame, whose items are the names of its columns; give the column of terms")
     if isinstance(gold, Mapping):
         if missing := [document.id for document in documents if document.id not in gold]:
             raise ValueError(f"the gold lacks {len(missing)} documents of the results, such as {missing[:5]}")

@@ -198,3 +198,23 @@ def test_the_ranges_of_ties_are_those_of_all_orders(scores, gold, average, top_k
 def test_the_warning_gives_the_range():
     with pytest.warns(TieWarning, match="average_precision 0.5000 to 1.0000"):
         assert evaluate(ranked([("x", 1), ("a", 1)]), ["a"]).average_precision == 0.5
+
+
+def two_terms(first, second):
+    return [{"doc_id": "d", "terms": [{"term": "a b", "score": first}, {"term": "c", "score": second}]}]
+
+
+def test_scores_left_as_strings_are_refused():
+    with pytest.raises(TypeError, match="sorts as text"):
+        evaluate(two_terms("10", "9"), ["a b"])
+
+
+def test_term_lengths_may_be_an_iterator():
+    assert evaluate(two_terms(10, 9), ["a b"], term_lengths=map(int, "12")) == evaluate(two_terms(10, 9), ["a b"])
+
+
+def test_a_data_frame_is_not_read_as_the_names_of_its_columns():
+    gold = pytest.importorskip("pandas").DataFrame({"term": ["a b"]})
+    with pytest.raises(TypeError, match="give the column"):
+        evaluate(two_terms(10, 9), gold)
+    assert evaluate(two_terms(10, 9), gold["term"]).recall == 1
