@@ -28,6 +28,8 @@ _MENTION = re.compile(rf"([^\t]+)\t{_OFFSET}\t{_OFFSET}\t([^\t]*)\t([^\t]*)(?:\t
 _RELATION = re.compile(r"[^\t]+\t *[^\W\d][^\t]*\t.*")
 _QUOTED_PASSAGE = re.compile(r'("[^|"]+\|[taTA]\|(?:[^"]|"")*+")(?:[\t,;](?:"")?)* *')
 _CSV_MENTION = re.compile(r'[^,;|]+([,;]) *"?\d+"? *\1 *"?\d+"? *\1')
+# A list of numbers in YAML, such as `heads: [0, 1, 2, 3, 4]`, looks like a mention between commas.
+_OPEN_LIST = re.compile(r"\[[^\[\]]*$")
 _DECIMAL = re.compile(r"-?\d+\.0")
 _PROBED_LINES = 30
 _UNITS = (Unit.CODE_POINTS, Unit.BYTES)
@@ -149,6 +151,8 @@ def _fits(head: str) -> bool:
 
 def _is_measured(fields: re.Match[str]) -> bool:
     """Whether the offsets span the stated text, give or take an inclusive end or a count in bytes."""
+    if _OPEN_LIST.search(fields[1]) or (fields[4].strip().isdigit() and fields[5].strip(" ]").isdigit()):
+        return False
     length = int(fields[3]) - int(fields[2])
     text = stated_text(fields[4], length) or ""
     in_bytes = len(text.encode("utf-8", "surrogatepass"))

@@ -137,3 +137,10 @@ def test_a_column_of_scores_is_not_taken_for_identifiers(cli, write):
     rows = [[*HEADER[:5], "score", "identifier"], [*MENTIONS[0][:5], "0.93", "11"]]
     files = write("gold.txt", typed(ROWS)), write("system.tsv", typed(rows))
     assert cli("score", *files, "--level", "document", "--json").totals["document"] == (1, 0, 3)
+
+
+@pytest.mark.parametrize("heads", ["[0, 1, 2, 3, 4]", "[0, 1, 2, x, y]", "[0,\n    1, 2, 3, 4, 5]"])
+def test_a_list_of_numbers_in_yaml_is_no_mention(write, load, heads):
+    meta = "_meta:\n  text: {type: characters}\n  terms: {type: span, base: text}\n"
+    corpus = load(write("c.yaml", f"{meta}d:\n  text: gout\n  _heads: {heads}\n  terms: [[0, 4]]\n"))
+    assert [text for text, _ in corpus.covered] == ["gout"]
