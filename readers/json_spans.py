@@ -1,5 +1,6 @@
 """One JSON object as a record, in the shapes that doccano, spaCy, Prodigy and spanbench write."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -18,6 +19,9 @@ _TAG_KEYS = ("ner_tags", "tags", "ner", "labels")
 _BEGIN_KEYS = ("start_char", "start_offset", "start", "begin")
 _END_KEYS = ("end_char", "end_offset", "end")
 _LABEL_KEYS = ("label", "type", "entity_group", "entity", "tag")
+# How tokenizers mark a piece that continues, starts or ends a word; and tokens such as [UNK] and <0xE2>.
+_PIECE_MARK = re.compile(r"(?:^| )##(?=\S)|[▁Ġ]|</w>|@@(?: |$)")
+_SPECIAL_TOKEN = re.compile(r"\[[A-Z]+\]|</?\w+>")
 _SPAN_HINT = 'A span is {"start": 0, "end": 3, "label": "PER"}, or [0, 3, "PER"].'
 _DOCUMENT_HINT = 'Write one object for each document, such as {"id": "d1", "text": "...", "spans": []}.'
 
@@ -130,7 +134,7 @@ class JsonSpans:
             if not isinstance(pairs, list) or not all(isinstance(pair, list) and len(pair) == 2 for pair in pairs):
                 raise CorpusError(f"'fragments' must be pairs such as [[0, 4], [9, 12]], but is {excerpt(str(pairs))}")
             mention = mention.with_spans((whole_number(left), whole_number(right)) for left, right in pairs)
-        stated = keys.get("text")
+        stated = keys.get("text") or _word(keys.get("word"))
         record.add(mention, text=stated if isinstance(stated, str) and stated else None)
 
 
@@ -161,6 +165,14 @@ def _plain_spans(spans: list[Any]) -> tuple[list[Mention], list[tuple[str | None
         found.append((begin, end, label))
         stated.append((text, None) if text and type(text) is str else (None, None))
     return plain_mentions(found), stated
+
+
+def _word(word: Any) -> str | None:
+    """The text in Hugging Face's `word`. Outside ASCII a tokenizer may show bytes, which say nothing of the offsets."""
+    if not isinstance(word, str):
+        return None
+    text = _PIECE_MARK.sub("", word).strip()
+    return text if text.isascii() and not _SPECIAL_TOKEN.search(text) else None
 
 
 def _is_class(value: Any) -> bool:

@@ -114,3 +114,26 @@ def test_an_error_in_an_array_names_its_line(write, refusal):
 def test_another_json_format_is_not_misread(write, refusal):
     task = {"data": {"text": "a"}, "annotations": [{"result": []}]}
     assert "--format label-studio" in refusal(write("c.jsonl", [task]), "jsonl")
+
+
+def hugging_face(word, begin, end):
+    return [{"text": "Köln kinase", "entities": [{"entity": "G", "word": word, "start": begin, "end": end}]}]
+
+
+@pytest.mark.parametrize(
+    ("word", "begin", "end"),
+    [
+        *((word, 5, 11) for word in ("kinase", " kinase", "▁kinase", "Ġkinase", "kin ##ase", "kinase</w>")),
+        *((word, 0, 4) for word in ("koln", "[UNK]", "<unk>", "KÃ¶ln", "▁")),
+        ("##ase", 8, 11),
+    ],
+)
+def test_hugging_faces_word_may_be_as_a_tokenizer_writes_it(write, load, word, begin, end):
+    assert load(write("c.jsonl", hugging_face(word, begin, end))).mentions[0][:2] == (begin, end)
+
+
+@pytest.mark.parametrize(("word", "begin", "end"), [("kinase", 0, 6), ("##ase", 7, 10)])
+def test_hugging_faces_word_is_checked_against_the_offsets(write, load, refusal, word, begin, end):
+    path = write("c.jsonl", hugging_face(word, begin, end))
+    assert f"says '{word.lstrip('#')}'" in refusal(path)
+    assert "disagrees" in load(path, trust_offsets=True).notes
