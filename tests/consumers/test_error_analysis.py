@@ -71,6 +71,11 @@ def test_the_listing_has_context_and_keeps_text_as_text(cli, files, tmp_path):
     assert json.loads((tmp_path / "errors.jsonl").read_text().splitlines()[0])["text"] == "=SUM(A1)"
 
 
+def test_the_listing_is_not_passed_off_as_a_workbook(cli, files, tmp_path):
+    outcome = cli("score", *files[:2], "--errors", "errors.xlsx")
+    assert outcome.status == 2 and ".csv" in outcome.stderr and not (tmp_path / "errors.xlsx").exists()
+
+
 def test_the_listing_never_replaces_an_input(cli, files):
     before = files[1].read_text()
     assert cli("score", *files[:2], "--errors", files[1]).status == 2

@@ -12,6 +12,7 @@ from spanbench.api.plugins import PathLike
 from spanbench.consumers.analysis.errors import COLUMNS, ERRORS_FILE, Errors
 from spanbench.consumers.scoring.parameters import Scoring, spanless_layer
 from spanbench.framework.components import Context
+from spanbench.framework.errors import ConfigError
 from spanbench.framework.model import Document
 from spanbench.framework.pipeline import Pipeline, Sink
 from spanbench.framework.results import RESULTS_SCHEMA, Results
@@ -20,10 +21,15 @@ from spanbench.framework.staging import staged_file
 from spanbench.framework.tsv import guard, read_tsv
 
 _NUMBERS = ("case", "begin", "end")
+# Under such a name, no program would open the tab-separated listing.
+_UNWRITTEN = (".xlsx", ".ods", ".parquet", ".html", ".gz", ".zip")
 
 
 def run_with_analysis(pipeline: Pipeline, *, errors: PathLike | None) -> Results:
     """Run the pipeline of `score` with the consumer `errors` beside the scorer, under the scorer's label rules."""
+    if errors and (suffix := Path(errors).suffix.lower()) in _UNWRITTEN:
+        hint = "End its name in .tsv, .csv, .json or .jsonl."
+        raise ConfigError(f"the errors cannot be listed as {suffix}", path=Path(errors), hint=hint)
     sink = pipeline.sinks[0]
     scorer = sink.consumer
     assert isinstance(scorer, Scoring)
