@@ -1,0 +1,107 @@
+# For each page of the manual, the files that its examples name. The texts are made up.
+# A mapping is a folder, or a zip if it is so named. Files in bin/ only have to be found: configs are loaded, not run.
+errors.md: &systems
+  gold.jsonl: &gold |
+    {"id": "d1", "text": "Qel2 binds ZRP.", "spans": [[0, 4, "Gene"], [11, 14, "Gene"]]}
+    {"id": "d2", "text": "No Qel2.", "spans": [[3, 7, "Gene"]]}
+  a.jsonl: &predicted |
+    {"id": "d1", "spans": [[0, 4, "Gene"], [5, 14, "Gene"]]}
+    {"id": "d2", "spans": [[3, 7, "Gene"]]}
+  b.jsonl: |
+    {"id": "d1", "spans": [[11, 14, "Gene"]]}
+    {"id": "d2", "spans": []}
+statistics.md: *systems
+tables.md: *systems
+README.md: *systems
+report.md: *systems
+diagnostics.md:
+  <<: *systems
+  train.conll: &conll "Qel2\tB-Gene\nbinds\tO\n"
+converting.md:
+  corpus.pubtator: &pubtator "7|t|Qel2 in gout\n7|a|A case of ZRP.\n7\t0\t4\tQel2\tGene\n7\t8\t12\tgout\tDisease\n"
+  predictions.jsonl: *predicted
+corpora.md:
+  bc2GNtest.genelist: "101\t7157\tp53\n102\t672\tBRCA1\n"
+  system.genelist: "101\t7157\tp53\n"
+  bc2GNtestdocs: {101.txt: On p53., 102.txt: On BRCA1.}
+  news: {a.txt: <ENAMEX TYPE="PERSON">Ada</ENAMEX> left.}
+  bio1: {a.txt: <YOUR_MENTION_TAG YOUR_CLASS_ATTRIBUTE="YOUR_PROTEIN_CLASS">Qel2</YOUR_MENTION_TAG> binds.}
+  iprolink: {a.txt: <YOUR_LONG_FORM_TAG><YOUR_PROTEIN_TAG>Qel2</YOUR_PROTEIN_TAG> kinase</YOUR_LONG_FORM_TAG> binds.}
+crf.md:
+  corpus.PubTator: |
+    1|t|Qel2 in gout
+    1	8	12	gout	Disease
+
+    2|t|ZRP in gout
+    2	7	11	gout	Disease
+
+    3|t|On asthma
+    3	3	9	asthma	Disease
+
+    4|t|No asthma here
+    4	3	9	asthma	Disease
+
+    5|t|A case of gout
+    5	10	14	gout	Disease
+formats.md:
+  gold: {d1.txt: Qel2 binds ZRP., d1.ann: "T1\tGene 0 4\tQel2\n", d2.txt: No Qel2., d2.ann: ""}
+  system.jsonl: *predicted
+  export.zip:
+    d1.xmi: &xmi |
+      <xmi:XMI xmlns:xmi="http://www.omg.org/XMI" xmlns:cas="http:///uima/cas.ecore" xmlns:c="http:///custom.ecore"
+        xmlns:ner="http:///de/tudarmstadt/ukp/dkpro/core/api/ner/type.ecore" xmi:version="2.0"><cas:NULL xmi:id="0"/>
+      <c:Drug xmi:id="2" sofa="1" begin="0" end="7" kind="brand"/>
+      <ner:NamedEntity xmi:id="3" sofa="1" begin="0" end="7" value="DRUG"/>
+      <cas:Sofa xmi:id="1" sofaNum="1" sofaID="_InitialView" mimeType="text" sofaString="Qelomab helps."/>
+      <cas:View sofa="1" members="2 3"/></xmi:XMI>
+  system.xml: |
+    <collection><document><id>d1</id><passage><offset>0</offset><text>Qelomab helps.</text>
+    <annotation id="1"><infon key="type">brand</infon><location offset="0" length="7"/><text>Qelomab</text></annotation>
+    </passage></document></collection>
+  export.json: |
+    [{"id": 1, "data": {"text": "Ada left"},
+      "annotations": [{"result": [{"type": "labels", "value": {"start": 0, "end": 3, "text": "Ada", "labels": ["PER"]}}]}],
+      "predictions": [{"result": [{"type": "labels", "value": {"start": 0, "end": 3, "text": "Ada", "labels": ["PER"]}}]}]}]
+  project.zip:
+    curation/d1.txt/CURATION_USER.xmi: *xmi
+    annotation/d1.txt/ann.xmi: *xmi
+    annotation/d1.txt/bo.xmi: *xmi
+meddoprof.md:
+  gold-brat: {d1.ann: "T1\tPROFESION 3 9\tmédico\nT2\tSITUACION_LABORAL 13 17\tparo\n"}
+  predicted-brat: {d1.ann: "T1\tPROFESION 3 9\tmédico\n"}
+  gold.tsv: &codes "filename\ttext\tspan\tcode\nd1\tmédico\t3 9\t2211\n"
+  predicted.tsv: *codes
+  codes.tsv: "code\tlabel\n2211\tmédico\n"
+sweeps.md:
+  gold.txt: *pubtator
+  a.txt: &a "7\t0\t4\tQel2\tGene\n"
+  b.txt: &b "7\t0\t4\tQel2\tGene\n7\t23\t26\tZRP\tGene\n"
+  c.txt: "7\t8\t12\tgout\tDisease\n"
+  predictions: {a.txt: *a, b.txt: *b}
+taggers.md:
+  Homo_sapiens.gene_info.gz: "#tax_id\tGeneID\tSymbol\tSynonyms\ttype_of_gene\n9606\t11\tQEL2\tZRP\tprotein-coding\n"
+terms.md:
+  gold.tsv: "heart failure\tSpecific_Term\ngout\tCommon_Term\n"
+  ranked.csv: "term,score\nheart failure,0.9\noften,0.2\n"
+  texts: {a.txt: Heart failure and gout. Heart failure is common.}
+wrappers.md:
+  bin: {java: "", perl: "", PROGRAM: ""}
+  opennlp-tools.jar: ""
+  gene.bin: ""
+  GNormPlus.pl: ""
+  setup.txt: ""
+  banner.sh: ""
+  config.xml: ""
+  uimaj-core.jar: ""
+  classes: {Symbols.class: ""}
+  types.xml: |
+    <typeSystemDescription xmlns="http://uima.apache.org/resourceSpecifier"><types><typeDescription>
+    <name>org.example.Symbol</name><supertypeName>uima.tcas.Annotation</supertypeName><features><featureDescription>
+    <name>label</name><rangeTypeName>uima.cas.String</rangeTypeName></featureDescription></features>
+    </typeDescription></types></typeSystemDescription>
+  taggers/abner: {abner.jar: ""}
+  test.tsv: "Qel2\tB-protein\nbinds\tO\n"
+  ITS_FOLDER: {README: ""}
+  model.bin: ""
+  banner-test.pubtator: *a
+  banner-dev.jsonl: '{"id": "7", "spans": [[0, 4, "Gene"]]}'
