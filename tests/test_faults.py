@@ -85,7 +85,7 @@ def slow(*values):
 
 
 @pytest.mark.parametrize("room", [30, slow(0), slow(100), slow(1000), slow(5000), slow(20_000), slow(60_000)])
-@pytest.mark.parametrize("writer", WRITERS)
+@pytest.mark.parametrize("writer", [name if name in ("train", "errors") else slow(name) for name in WRITERS])
 def test_a_full_disk_leaves_the_earlier_result(earlier, writer, room):
     before = earlier(WRITERS[writer])
     done = process(WRITERS[writer], preexec_fn=with_room_for(room))
@@ -230,6 +230,7 @@ def normalizing(write):
     return write("n.yaml", Path("c.yaml").read_text().replace("{rules:", f"{{{engine}, rules:"))
 
 
+@pytest.mark.slow
 def test_a_cache_with_no_room_keeps_nothing_half_written(write):
     script = f"import spanbench; print(spanbench.run({str(normalizing(write))!r}).records())"
     done = process("", start=("-c", script), preexec_fn=with_room_for(5000))

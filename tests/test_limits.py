@@ -36,6 +36,11 @@ def capped(*arguments, limits="", megabytes=400):
     return subprocess.run(command, preexec_fn=cap, env=environment, capture_output=True, text=True, timeout=120)
 
 
+def quick_first(names, quick):
+    """Each of these starts a process, so the default run takes only the first few."""
+    return [pytest.param(name, marks=[pytest.mark.slow] * (at >= quick)) for at, name in enumerate(names)]
+
+
 def assert_refused(status, stderr, name):
     assert status == 2, stderr
     assert f"the limit `{name}`" in stderr and f"SPANBENCH_LIMITS={name}=" in stderr
@@ -84,7 +89,7 @@ BOMBS = {
 }
 
 
-@pytest.mark.parametrize("name", BOMBS)
+@pytest.mark.parametrize("name", quick_first(BOMBS, 2))
 def test_a_bomb_is_refused(write, name):
     format = "cas-json" if name == "zip-inside.zip" else "jsonl"
     done = capped("inspect", write(name, BOMBS[name]()), "--format", format)
@@ -96,12 +101,13 @@ def test_a_huge_text_is_refused_unread():
     assert_refused(done.returncode, done.stderr, "document")
 
 
-@pytest.mark.parametrize("format", ["jsonl", "conll", "pubtator"])
+@pytest.mark.parametrize("format", quick_first(["conll", "jsonl", "pubtator"], 1))
 def test_an_endless_line_is_refused(format):
     done = capped("inspect", sparse("a.txt", 3000 * MEGABYTE), "--format", format, limits="line=2e7")
     assert_refused(done.returncode, done.stderr, "line")
 
 
+@pytest.mark.slow
 def test_memory_that_runs_out_first_is_a_clear_error():
     done = capped("inspect", sparse("a.txt", 400 * MEGABYTE), "--format", "text", megabytes=200)
     assert (done.returncode, done.stderr.splitlines()[0]) == (2, "error: a.txt: does not fit into memory")
@@ -112,11 +118,10 @@ def laughs(indent=""):
     return "".join(levels)
 
 
-def test_aliases_are_not_spelt_out_without_end(write):
-    teanga = write("t.yaml", TEANGA + "d:\n" + laughs("  "))
-    for arguments in (("plan", write("c.yaml", laughs())), ("inspect", teanga)):
-        done = capped(*arguments)
-        assert_refused(done.returncode, done.stderr, "aliases")
+@pytest.mark.parametrize("command", quick_first(["inspect", "plan"], 1))
+def test_aliases_are_not_spelt_out_without_end(write, command):
+    done = capped(command, write("a.yaml", laughs() if command == "plan" else TEANGA + "d:\n" + laughs("  ")))
+    assert_refused(done.returncode, done.stderr, "aliases")
 
 
 def aggregates(depth):
@@ -153,7 +158,7 @@ def test_nesting_is_limited_until_the_limit_is_raised(cli, write, monkeypatch, n
     assert outcome.status == 0, outcome.stderr
 
 
-@pytest.mark.parametrize("name", NESTED)
+@pytest.mark.parametrize("name", quick_first(NESTED, 2))
 def test_nesting_past_any_parser_ends_no_process(write, name):
     done = capped(*nested(write, name, 50_000))
     assert done.returncode == 2 and "the limit `nesting`" in done.stderr and "SPANBENCH_LIMITS" in done.stderr
