@@ -12,6 +12,8 @@ OUTSIDE = ("O", "o", "0")
 _ROLES = {"B": "B", "I": "I", "E": "E", "S": "S", "L": "E", "U": "S"}
 _PREFIXED = re.compile(r"([BIESLU])(?:-(.+))?", re.IGNORECASE)
 _MISWRITTEN = re.compile(r"[BIESLU][-_]|[BIESLU]_.*|[BIESLU][:–].+|.+[-_][BI]|[\W_]*", re.IGNORECASE)
+# LABEL_1 is what Transformers calls a class that has no name.
+_CLASS_NUMBER = re.compile(r"(LABEL_|-)?\d+(\.0)?")
 _TAG_HINT = "Write tags as B-PER, I-PER and O (IOB, BIOES or BILOU), or as plain labels with O for outside."
 
 
@@ -87,13 +89,15 @@ class TagDecoder:
     def _parse(self, tag: str, index: int) -> tuple[str, str]:
         if not isinstance(tag, str):
             raise _tag_error(f"the tag {tag!r} is not a string", index, "Turn class numbers into tags first.")
+        if tag != tag.strip():
+            raise _tag_error(f"the tag {excerpt(tag)} has white space around it", index, "Strip the tags.")
         prefixed = _PREFIXED.fullmatch(tag)
         if prefixed:
             self._first_with_prefix = self._first_with_prefix or tag
             parsed = _ROLES[prefixed[1].upper()], prefixed[2] or UNLABELED
         elif _MISWRITTEN.fullmatch(tag):
             raise _tag_error(f"cannot read the tag {excerpt(tag)}", index, _TAG_HINT)
-        elif tag.lstrip("-").isdigit():
+        elif _CLASS_NUMBER.fullmatch(tag):
             # Read as labels, the numbers for B-PER and I-PER would split every mention in two.
             raise _tag_error(f"the tag {excerpt(tag)} is a number", index, "Turn class numbers into tags first.")
         else:

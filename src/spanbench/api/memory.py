@@ -1,6 +1,6 @@
 """Scoring spans and tag lists that are held in memory."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set, Sized
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Unpack
@@ -24,6 +24,8 @@ from spanbench.framework.tags import TagDecoder, TagError
 SpanLike = Mention | tuple[int, int] | tuple[int, int, str]
 SpansByDocument = Sequence[Iterable[SpanLike]] | Mapping[str, Iterable[SpanLike]]
 PREDICTED = "predicted"
+_SPANS_HINT = "Give a list of (begin, end, label) for each document, as in [[(0, 3, 'PER')]]."
+_TAGS_HINT = "Give a list of tags for each sentence, as in [['B-PER', 'O']]."
 
 
 class MemoryOptions(MatchOptions, total=False):
@@ -36,6 +38,9 @@ def score_spans(gold: SpansByDocument, predicted: SpansByDocument, **options: Un
     Give a list of spans for each document: in two lists of equal length, or in two mappings by id.
     """
     check_options(options, MemoryOptions)
+    for side, documents in ((GOLD, gold), (PREDICTED, predicted)):
+        if not isinstance(documents, Mapping):
+            _check_list(documents, f"the {side} side", _SPANS_HINT)
     if isinstance(gold, Mapping) != isinstance(predicted, Mapping):
         raise CorpusError("one side is a mapping and the other is not", hint="Give two lists or two mappings.")
     if not isinstance(gold, Mapping):
@@ -51,10 +56,13 @@ def score_tags(
 ) -> Results:
     """Score tags (IO, IOB1, IOB2, BIOES or BILOU), given as a list for each sentence. A span counts tokens."""
     check_options(options, MemoryOptions)
+    for side, sentences in ((GOLD, gold), (PREDICTED, predicted)):
+        _check_list(sentences, f"the {side} side", _TAGS_HINT)
+        # One of each type stands for the rest.
+        for sentence in {type(sentence): sentence for sentence in sentences}.values():
+            _check_list(sentence, "a sentence", _TAGS_HINT)
     _check_lengths(len(gold), len(predicted), "sentences")
     for number, (gold_tags, predicted_tags) in enumerate(zip(gold, predicted, strict=True), 1):
-        if isinstance(gold_tags, str) or isinstance(predicted_tags, str):
-            raise CorpusError("a sentence is a string", hint="Give a list of tags for each sentence: [['B-PER', 'O']].")
         if len(gold_tags) != len(predicted_tags):
             _check_lengths(len(gold_tags), len(predicted_tags), f"tags in sentence {number}")
     # One long document is scored far sooner than many short ones.
@@ -87,6 +95,12 @@ def _score(gold: Mapping[str, Layer], predicted: Mapping[str, Layer], notes: Not
     return results
 
 
+def _check_list(value: object, what: str, hint: str) -> None:
+    """Strings, mappings and sets can be iterated too, and their letters or keys would be scored."""
+    if isinstance(value, str | bytes | Mapping | Set) or not isinstance(value, Sized):
+        raise CorpusError(f"{what} is a {type(value).__name__}, not a list", hint=hint)
+
+
 def _check_lengths(gold: int, predicted: int, what: str) -> None:
     if gold != predicted:
         raise CorpusError(f"there are {gold} gold and {predicted} predicted {what}", hint="They pair by position.")
@@ -96,12 +110,15 @@ def _layers(documents: SpansByDocument, side: str) -> dict[str, Layer]:
     items: Iterable[tuple[Any, Any]] = documents.items() if isinstance(documents, Mapping) else enumerate(documents, 1)
     layers = {}
     for id, spans in items:
+        if str(id) in layers:
+            raise CorpusError(f"two {side} documents have the id {id}", hint="Ids are compared as text.")
+        if isinstance(spans, Mapping):
+            raise CorpusError(f"{side} document {id} is a mapping, not a list", hint=_SPANS_HINT)
         try:
             mentions = (span if isinstance(span, Mention) else Mention(*span) for span in spans)
             layers[str(id)] = Layer(tuple(checked_mention(mention, None) for mention in mentions))
         except (TypeError, ValueError) as error:
-            hint = "Give a list of (begin, end, label) for each document, as in [[(0, 3, 'PER')]]."
-            raise CorpusError(f"{side} document {id}: {error}", hint=hint) from None
+            raise CorpusError(f"{side} document {id}: {error}", hint=_SPANS_HINT) from None
     return layers
 
 
@@ -134,5 +151,7 @@ def _decoded(sentences: Sequence[Sequence[str]], side: str, notes: Notes) -> dic
             layers[str(number)] = Layer(tuple(plain_mentions(decoder.decode(tags))))
         except TagError as error:
             raise CorpusError(f"{side} sentence {number}: {error.message}", hint=error.hint) from None
+        except TypeError:
+            raise CorpusError(f"{side} sentence {number}: a tag is not a string", hint=_TAGS_HINT) from None
     decoder.finish(notes.about(side))
     return layers
