@@ -391,3 +391,12 @@ def test_a_damaged_baseline_is_refused(cli, write, key, value):
 def test_a_manifest_that_is_too_deep_is_no_run(cli, write):
     write("run/manifest.json", "[" * 100_000)
     assert cli("report", "run").status == cli("demo", "--out", "run").status == 2
+
+
+@pytest.mark.parametrize("cell", ["11.0", "1" * 200_000], ids=["no ratio", "too long for a table"])
+def test_a_damaged_sweep_table_is_refused(cli, write, cell):
+    files = [write(f"{name}.txt", SAMPLES["readers"]["pubtator"]["files"]["a.pubtator"]) for name in "abc"]
+    spanbench.sweep(*files, out="run")
+    write("run/sweep.tsv", Path("run/sweep.tsv").read_text("utf-8").replace("\t2\t1.0", f"\t2\t{cell}"))
+    outcome = cli("report", "run", "--out", "page.html")
+    assert outcome.status == 2 and "damaged" in outcome.stderr

@@ -1,6 +1,7 @@
 """What a report is drawn from, as a run folder stores it."""
 
 import base64
+import csv
 import gzip
 import json
 import zlib
@@ -54,7 +55,7 @@ def _sweep_tables(path: Path, sweeps: list[Json]) -> list[Columns]:
         for row in read_tsv(path):
             rows.setdefault((row.pop("sweep"), row.pop("corpus")), []).append(row)
         return [_columns(rows[sweep["name"], sweep["corpus"]], sweep) for sweep in sweeps]
-    except (OSError, ValueError, KeyError, AttributeError) as error:
+    except (OSError, ValueError, KeyError, AttributeError, csv.Error) as error:
         raise _damaged(path, error) from None
 
 

@@ -20,7 +20,9 @@ class Scale:
         span = max(high - low, least)
         if span > high - low:
             low = min(max((low + high - span) / 2, 0), 1 - span)
-        step = next(step for step in (0.01, 0.02, 0.05, 0.1, 0.2) if span / step <= 6)
+        step = next((step for step in (0.01, 0.02, 0.05, 0.1, 0.2) if span / step <= 6), None)
+        if step is None:
+            raise ValueError("a ratio lies outside 0 to 1")
         return cls(low - 0.08 * span, low + 1.08 * span, step)
 
     def share(self, value: float) -> float:
