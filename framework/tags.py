@@ -10,7 +10,7 @@ from spanbench.framework.notes import Notes
 OUTSIDE = ("O", "o", "0")
 # L and U are BILOU's names for E and S.
 _ROLES = {"B": "B", "I": "I", "E": "E", "S": "S", "L": "E", "U": "S"}
-_PREFIXED = re.compile(r"([BIESLU])(?:-(.+))?", re.IGNORECASE)
+_PREFIXED = re.compile(r"([BIESLU])(?:-(.+))?", re.IGNORECASE | re.ASCII)
 _MISWRITTEN = re.compile(r"[BIESLU][-_]|[BIESLU]_.*|[BIESLU][:–].+|.+[-_][BI]|[\W_]*", re.IGNORECASE)
 # LABEL_1 is what Transformers calls a class that has no name.
 _CLASS_NUMBER = re.compile(r"(LABEL_|-)?\d+(\.0)?")

@@ -50,6 +50,7 @@ def test_labels_without_a_prefix_are_io():
         ([[["O"]]], [["O"]], "a tag is not a string"),
         ([["LABEL_0"]], [["LABEL_1"]], "is a number"),
         ([["0.0"]], [["1.0"]], "is a number"),
+        ([["B-A", "İ"]], [["O", "O"]], "'İ': it has no scheme prefix"),
         ([["B-A"]], [["B-A "]], "white space"),
         ([["O"]], [["B_PER"]], "predicted sentence 1: cannot read the tag 'B_PER'"),
         ([["PER-B"]], [["O"]], "cannot read the tag 'PER-B'"),
