@@ -265,6 +265,11 @@ def test_a_wrong_command_would_be_caught(arguments):
         parse(arguments)
 
 
+def test_help_names_every_command_also_after_list_has_run(cli):
+    assert cli("list").status == 0
+    assert {"demo", "list", "report"} <= set(cli("--help").stdout.split())
+
+
 def test_scripts_and_data_sets_that_are_named_exist():
     manual = "\n".join(path.read_text("utf-8") for path in PAGES.values())
     scripts = re.findall(r"(?:python|pytest) ((?:benchmarks|docs|examples|tests)/\S+\.py)", manual)
