@@ -80,6 +80,11 @@ class Output:
             self.notes.count(kind, f"{excerpt(name)} to {excerpt(cleaned)}")
         return cleaned
 
+    def clean_identifiers(self, ids: tuple[str, ...]) -> tuple[str, ...]:
+        given = [identifier for identifier in ids if identifier.strip()]
+        self.notes.count("blank identifiers, left out", times=len(ids) - len(given))
+        return tuple(self.clean_name(identifier, "identifiers") for identifier in given)
+
 
 class LayerOutput(Output):
     """A format that holds one layer, and no annotations of other types."""
@@ -108,7 +113,7 @@ class LayerOutput(Output):
         if not layer.has_offsets and "document_ids" in self.holds:
             self.notes.add("the source has identifiers and no offsets; score what is written with --level document")
         mentions = sorted((self._fitted_mention(mention, document) for mention in layer.mentions), key=lambda m: m[:3])
-        return Layer(tuple(mentions), self._identifiers(layer.ids) if "document_ids" in self.holds else ())
+        return Layer(tuple(mentions), self.clean_identifiers(layer.ids) if "document_ids" in self.holds else ())
 
     def _fitted_mention(self, mention: Mention, document: Document) -> Mention:
         if mention.fragments and "fragments" not in self.holds:
@@ -117,11 +122,8 @@ class LayerOutput(Output):
             mention = mention._replace(fragments=())
         return mention._replace(
             label=self.clean_name(mention.label, "labels", also=self.not_in_labels),
-            ids=self._identifiers(mention.ids) if "ids" in self.holds else (),
+            ids=self.clean_identifiers(mention.ids) if "ids" in self.holds else (),
         )
-
-    def _identifiers(self, ids: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(self.clean_name(identifier, "identifiers") for identifier in ids)
 
 
 def place(document: Document, mention: Mention) -> str:

@@ -27,7 +27,7 @@ class _CasOutput(Output):
             return self.clean(value, document) if isinstance(value, str) else value
 
         def mention(old: Mention) -> Mention:
-            return old._replace(label=clean(old.label), ids=clean(old.ids), reason=clean(old.reason))
+            return old._replace(label=clean(old.label), ids=self.clean_identifiers(old.ids), reason=clean(old.reason))
 
         def foreign(old: Foreign | None) -> Foreign | None:
             if old is None:
@@ -42,9 +42,9 @@ class _CasOutput(Output):
         copy.foreign = foreign(document.foreign)
         for name in document.layers:
             layer = document.layer(name)
-            mentions = tuple(map(mention, layer.mentions))
+            mentions, ids = tuple(map(mention, layer.mentions)), self.clean_identifiers(layer.ids)
             copy.add_layer(
-                name, layer._replace(mentions=mentions, ids=clean(layer.ids), foreign=foreign(layer.foreign))
+                name, layer._replace(mentions=mentions, ids=ids, foreign=foreign(layer.foreign))
             )
             if not layer.has_offsets:
                 self.notes.add("the source has identifiers and no offsets; score what is written with --level document")
@@ -55,6 +55,7 @@ class XmiOutput(_CasOutput):
     name = "XMI"
     folder_suffixes = (".xmi", ".xml")
     not_in_text = NOT_IN_XML
+    not_in_names = NOT_IN_XML
 
     def __init__(self, path: Path, notes: Notes) -> None:
         super().__init__(path, notes)

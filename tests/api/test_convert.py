@@ -19,8 +19,8 @@ def sources(write):
     write("in.jsonl", [ITEM])
     write("top/brat/d.txt", "BRCA1")
     write("top/brat/d.ann", "T1\tGene 0 5\tBRCA1\n")
-    write("gm/GENE.eval", "S1|0 4|BRCA1\n")
-    write("gm/test.in", "S1 BRCA1\n")
+    write("gm/GENE.eval", "S1|0 6|p53 gene\n")
+    write("gm/test.in", "S1 p53 gene\n")
     os.symlink("in.jsonl", "link.jsonl")
     os.link("in.jsonl", "hard.jsonl")
     os.symlink("top/brat", "linked")
@@ -120,6 +120,7 @@ def test_predictions_without_text_can_be_converted(cli, write, format):
     assert cli("score", write("gold.jsonl", [ITEM]), "out", "--json").totals["strict"] == (1, 0, 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("format", sorted(FORMATS.keys() - {"conll"}))
 def test_a_real_corpus_scores_one_against_its_conversion(data, format):
     source = data / "nlm-gene/NLMgene_Test.PubTator"

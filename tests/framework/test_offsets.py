@@ -134,7 +134,8 @@ def test_no_cause_is_made_up(cli, corpus, format):
 def test_slips_are_a_note_under_one_percent_and_an_error_from_there(cli, corpus, format, slips, total, status):
     mentions = [(4 * n, 4 * n + 3, "xyz" if n < slips else "abc") for n in range(total)]
     path, _, _ = corpus(format, "abc " * total, mentions)
-    for outcome in (cli("inspect", path), cli("score", path, path, "--match", "strict")):
+    good, _, _ = corpus(format, "abc " * total, [(0, 3, "abc")], "good")
+    for outcome in (cli("inspect", path), cli("score", good, path, "--match", "strict")):
         assert outcome.status == status
         assert (f"{slips} of {total} mentions" if status else f"the offsets are used: {slips} (") in outcome.stderr
     assert cli("inspect", path, "--trust-offsets").status == 0
