@@ -17,8 +17,8 @@ from spanbench.engines.normalization.normalizer import Normalizer
 from spanbench.engines.taggers.crf import Crf
 from spanbench.engines.taggers.dictionary import Dictionary
 from spanbench.engines.taggers.rules import Rules
-from spanbench.framework.execution import annotate
 from spanbench.framework.notes import Notes
+from spanbench.framework.running.execution import annotate
 from spanbench.framework.steps import Step
 
 Numbers = NDArray[np.float64]

@@ -23,7 +23,7 @@ from typing import NamedTuple
 
 import psutil
 
-from spanbench.framework.locations import find_input
+from spanbench.framework.config.locations import find_input
 
 CONFIG = """
 corpora:

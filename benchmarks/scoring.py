@@ -19,7 +19,7 @@ from typing import NamedTuple
 
 from scoring_inputs import tagged_sentences, write_conll
 
-from spanbench.framework.locations import find_input
+from spanbench.framework.config.locations import find_input
 
 PEERS = ("seqeval", "nervaluate", "seqscore")
 CALLS = str(Path(__file__).with_name("scoring_calls.py"))

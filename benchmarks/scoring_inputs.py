@@ -6,7 +6,7 @@ from itertools import cycle
 from pathlib import Path
 from typing import NamedTuple
 
-from spanbench.framework.locations import find_input
+from spanbench.framework.config.locations import find_input
 
 SOURCES = ("bc2gm-conll/train.tsv", "bc2gm-conll/devel.tsv", "bc2gm-conll/test.tsv", "jnlpba/Genia4EReval2.iob2")
 

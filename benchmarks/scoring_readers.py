@@ -17,7 +17,7 @@ from pathlib import Path
 import spanbench
 from spanbench.api.plugins import make_registry
 from spanbench.api.reading import corpus_at
-from spanbench.framework.corpus import OpenCorpus
+from spanbench.framework.input.corpus import OpenCorpus
 
 # Each sentence has one mention, and a letter that is not ASCII.
 SENTENCE = "Qel2 binds the β chain in resting cells . "

@@ -40,8 +40,8 @@ class Resized(Reader):
     times: int = 1
 
     def read(self, notes):
-        from spanbench.framework.config import load_pipeline
-        from spanbench.framework.corpus import OpenCorpus
+        from spanbench.framework.config.loading import load_pipeline
+        from spanbench.framework.input.corpus import OpenCorpus
 
         corpus = OpenCorpus(load_pipeline(self.config, self.registry).corpora[0], Notes(), keep=True)
         for turn in range(self.times):

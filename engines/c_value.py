@@ -9,9 +9,9 @@ from functools import cached_property
 from pathlib import Path
 
 from spanbench.framework.errors import ConfigError
-from spanbench.framework.files import one_file
+from spanbench.framework.input.files import one_file
+from spanbench.framework.input.whole_corpus import CorpusEngine
 from spanbench.framework.model import Document, Mention
-from spanbench.framework.whole_corpus import CorpusEngine
 
 Words = tuple[str, ...]
 

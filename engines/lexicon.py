@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from spanbench.framework.errors import ConfigError, CorpusError, excerpt, suggest
-from spanbench.framework.files import one_file
+from spanbench.framework.input.files import one_file
 
 LexiconFormat = Literal["gene_info", "biocreative", "plain"]
 _Line = tuple[int, str]

@@ -15,8 +15,8 @@ from spanbench.framework.results import Results
 if TYPE_CHECKING:
     from cassis import Cas, TypeSystem
 
-    from spanbench.framework.files import Probe
-    from spanbench.framework.record import Record
+    from spanbench.framework.input.files import Probe
+    from spanbench.framework.input.record import Record
     from spanbench.framework.registry import Registry
 
 Matcher = Callable[[Mention, Mention], bool]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from cassis import Cas
 
-    from spanbench.framework.foreign import Foreign
+    from spanbench.framework.uima.foreign import Foreign
 
 GOLD = "gold"
 ALTERNATIVES = "alternatives"
@@ -137,7 +137,7 @@ class Document:
     def cas(self) -> "Cas":
         """The document as a `cassis.Cas`, built on first use."""
         if self._cas is None:
-            from spanbench.framework.cas import to_cas
+            from spanbench.framework.uima.cas import to_cas
 
             self._cas = to_cas(self)
         return self._cas

@@ -15,8 +15,8 @@ import pluggy
 from spanbench.framework import hooks
 from spanbench.framework.components import Consumer, Engine, Reader
 from spanbench.framework.errors import ConfigError, suggest
-from spanbench.framework.execution import describe_exception
-from spanbench.framework.files import missing_file_hint
+from spanbench.framework.input.files import missing_file_hint
+from spanbench.framework.running.execution import describe_exception
 
 Kind = Literal["reader", "engine", "consumer", "matcher"]
 KINDS: tuple[Kind, ...] = ("reader", "engine", "consumer", "matcher")

@@ -83,7 +83,7 @@ class Aggregate(Engine):
             step.engine.check(step.inputs)
 
     def annotate(self, document: Document) -> Iterable[Mention]:
-        from spanbench.framework.execution import annotate
+        from spanbench.framework.running.execution import annotate
 
         step = Step(type(self).__name__, self, tuple(name for name in document.layers if name not in RESERVED_LAYERS))
         return annotate(step, [document], Notes())[0].mentions

@@ -8,10 +8,10 @@ from pathlib import Path, PurePosixPath
 
 from spanbench.framework.components import FileReader
 from spanbench.framework.errors import CorpusError, excerpt
-from spanbench.framework.files import File, Probe, files_in
-from spanbench.framework.identifiers import is_identifier, split_identifiers
+from spanbench.framework.input.files import File, Probe, files_in
+from spanbench.framework.input.identifiers import is_identifier, split_identifiers
+from spanbench.framework.input.record import Record
 from spanbench.framework.notes import Notes
-from spanbench.framework.record import Record
 from spanbench.readers.corpus_files import is_documentation
 from spanbench.readers.mention_tables import reorders
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from spanbench.framework.components import FileReader
 from spanbench.framework.errors import CorpusError, suggest
-from spanbench.framework.files import Probe
-from spanbench.framework.identifiers import split_identifiers
+from spanbench.framework.input.files import Probe
+from spanbench.framework.input.identifiers import split_identifiers
+from spanbench.framework.input.record import Record
+from spanbench.framework.input.units import Unit
 from spanbench.framework.model import UNLABELED, Mention
 from spanbench.framework.notes import Notes
-from spanbench.framework.record import Record
-from spanbench.framework.units import Unit
 from spanbench.readers.bioc_parts import Annotation, Parts, Piece, from_json, from_xml, in_document
 from spanbench.readers.corpus_files import corpus_files, fitting_suffixes
 from spanbench.readers.json_files import json_format

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from spanbench.framework.errors import CorpusError
-from spanbench.framework.files import File
+from spanbench.framework.input.files import File
 from spanbench.framework.model import Span
 from spanbench.readers.json_files import folded, json_items, name, objects, string, whole_number
 from spanbench.readers.xml_files import root_tag, stream_xml

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from spanbench.framework.components import FileReader
 from spanbench.framework.errors import CorpusError, excerpt
-from spanbench.framework.files import File, Probe, files_beside, files_in, is_folder
+from spanbench.framework.input.files import File, Probe, files_beside, files_in, is_folder
+from spanbench.framework.input.record import Record
 from spanbench.framework.model import Mention
 from spanbench.framework.notes import Notes
-from spanbench.framework.record import Record
 from spanbench.readers.cells import stated_text, unquoted
 from spanbench.readers.corpus_files import is_documentation
 

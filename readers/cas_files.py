@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from spanbench.framework.errors import CorpusError, suggest
-from spanbench.framework.files import File, Probe, files_in
+from spanbench.framework.input.files import File, Probe, files_in
 from spanbench.framework.notes import Notes
 from spanbench.readers.corpus_files import fitting_suffixes
 

@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from spanbench.framework.errors import CorpusError, excerpt
-from spanbench.framework.files import File, Probe
+from spanbench.framework.input.files import File, Probe
 from spanbench.framework.notes import Notes
 from spanbench.readers.cas_files import holds_cas
 from spanbench.readers.json_files import json_format, json_items
@@ -74,7 +74,7 @@ def _types(declarations: str) -> "TypeSystem":
     """Every file repeats the corpus's types, and they are slow to build."""
     from cassis import load_cas_from_json
 
-    from spanbench.framework.typesystem import type_system
+    from spanbench.framework.uima.typesystem import type_system
 
     return type_system((load_cas_from_json(f'{{"%TYPES": {declarations}, "%VIEWS": {{}}}}').typesystem.to_xml(),))
 

@@ -7,11 +7,11 @@ from itertools import accumulate
 
 from spanbench.framework.components import FileReader
 from spanbench.framework.errors import ConfigError, CorpusError, excerpt
-from spanbench.framework.files import File, Probe
+from spanbench.framework.input.files import File, Probe
+from spanbench.framework.input.record import Record
+from spanbench.framework.input.tags import OUTSIDE, TagDecoder, TagError, has_scheme
 from spanbench.framework.model import Mention
 from spanbench.framework.notes import Notes
-from spanbench.framework.record import Record
-from spanbench.framework.tags import OUTSIDE, TagDecoder, TagError, has_scheme
 from spanbench.readers.conll_blocks import read_block, stretches
 from spanbench.readers.conll_layout import MEDLINE, Layout, find_layout, is_break
 from spanbench.readers.corpus_files import corpus_files, fitting_suffixes

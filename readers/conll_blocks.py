@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from itertools import accumulate, islice
 
 from spanbench.framework.errors import CorpusError
-from spanbench.framework.files import File
+from spanbench.framework.input.files import File
+from spanbench.framework.input.tags import TagDecoder, TagError
 from spanbench.framework.model import Mention, plain_mentions
-from spanbench.framework.tags import TagDecoder, TagError
 
 _CHUNK = 200_000
 # What may be a document marker, a comment or a quoted cell. Apart, each is found by its first character: quickly.

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from spanbench.framework.tags import has_scheme
+from spanbench.framework.input.tags import has_scheme
 from spanbench.readers.cells import unquoted
 
 DOCSTART = "-DOCSTART-"

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from spanbench.framework.errors import CorpusError
-from spanbench.framework.files import File, Probe
+from spanbench.framework.input.files import File, Probe
 from spanbench.framework.notes import Notes
 
 _DOCUMENTATION = re.compile(r"(^|/)(readme|licen[cs]e|notice|copying)(\.[^/]*)?$|\.md$", re.IGNORECASE)

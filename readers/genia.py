@@ -7,10 +7,10 @@ from typing import Any, Literal
 
 from spanbench.framework.components import FileReader
 from spanbench.framework.errors import CorpusError, excerpt
-from spanbench.framework.files import File, Probe
+from spanbench.framework.input.files import File, Probe
+from spanbench.framework.input.record import Record
 from spanbench.framework.model import Mention
 from spanbench.framework.notes import Notes
-from spanbench.framework.record import Record
 from spanbench.readers.corpus_files import corpus_files, fitting_suffixes
 from spanbench.readers.xml_files import root_tag, stream_xml
 

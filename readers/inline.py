@@ -7,9 +7,9 @@ from typing import Literal
 
 from spanbench.framework.components import FileReader
 from spanbench.framework.errors import ConfigError, CorpusError, excerpt
-from spanbench.framework.files import File, Probe, files_in, is_folder
+from spanbench.framework.input.files import File, Probe, files_in, is_folder
+from spanbench.framework.input.record import Record
 from spanbench.framework.notes import Notes
-from spanbench.framework.record import Record
 from spanbench.readers.corpus_files import corpus_files, fitting_suffixes, is_documentation
 from spanbench.readers.markup_documents import Markup, MarkupParser
 from spanbench.readers.xml_files import root_tag

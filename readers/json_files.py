@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import Any
 
 from spanbench.framework.errors import CorpusError, excerpt
-from spanbench.framework.files import File
+from spanbench.framework.input.files import File
 from spanbench.framework.limits import check_nesting, past_parser_depth
 
 _SPACE = re.compile(r"[\s\ufeff]*")

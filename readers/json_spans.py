@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from spanbench.framework.errors import CorpusError, excerpt, suggest
-from spanbench.framework.identifiers import split_identifiers
+from spanbench.framework.input.identifiers import split_identifiers
+from spanbench.framework.input.record import Record
+from spanbench.framework.input.tags import TagDecoder
 from spanbench.framework.model import UNLABELED, Mention, plain_mentions
 from spanbench.framework.notes import Notes
-from spanbench.framework.record import Record
-from spanbench.framework.tags import TagDecoder
 from spanbench.readers.json_files import folded, name, score, string, whole_number
 
 _ID_KEYS = ("id", "doc_id", "document_id", "pmid")

@@ -6,10 +6,10 @@ from typing import Any
 
 from spanbench.framework.components import FileReader
 from spanbench.framework.errors import CorpusError, suggest
-from spanbench.framework.files import File, Probe
+from spanbench.framework.input.files import File, Probe
+from spanbench.framework.input.record import Record
+from spanbench.framework.input.tags import TagDecoder
 from spanbench.framework.notes import Notes
-from spanbench.framework.record import Record
-from spanbench.framework.tags import TagDecoder
 from spanbench.readers.corpus_files import corpus_files, fitting_suffixes
 from spanbench.readers.json_files import is_json, json_format, json_items
 from spanbench.readers.json_spans import JsonSpans

@@ -6,11 +6,11 @@ from typing import Any, Literal, NamedTuple
 
 from spanbench.framework.components import FileReader
 from spanbench.framework.errors import CorpusError, excerpt, suggest
-from spanbench.framework.files import Probe
+from spanbench.framework.input.files import Probe
+from spanbench.framework.input.record import Record
+from spanbench.framework.input.units import Unit
 from spanbench.framework.model import UNLABELED, Mention
 from spanbench.framework.notes import Notes
-from spanbench.framework.record import Record
-from spanbench.framework.units import Unit
 from spanbench.readers.corpus_files import corpus_files, fitting_suffixes
 from spanbench.readers.json_files import folded, json_format, json_items, name, objects, score, string, whole_number
 

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from spanbench.framework.errors import CorpusError, excerpt
+from spanbench.framework.input.record import Record
 from spanbench.framework.limits import limit, past_limit
 from spanbench.framework.model import UNLABELED, Mention
 from spanbench.framework.notes import Notes
-from spanbench.framework.record import Record
 from spanbench.readers.markup import Piece, line_at, scan, unescape
 
 _OPENNLP_START = re.compile(r"START(?::(.+))?")

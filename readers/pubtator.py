@@ -9,13 +9,13 @@ from itertools import islice
 
 from spanbench.framework.components import FileReader
 from spanbench.framework.errors import CorpusError, excerpt
-from spanbench.framework.files import File, Probe
-from spanbench.framework.identifiers import split_identifiers
+from spanbench.framework.input.files import File, Probe
+from spanbench.framework.input.identifiers import split_identifiers
+from spanbench.framework.input.record import Record
+from spanbench.framework.input.tags import OUTSIDE
+from spanbench.framework.input.units import Unit
 from spanbench.framework.model import UNLABELED, Mention
 from spanbench.framework.notes import Notes
-from spanbench.framework.record import Record
-from spanbench.framework.tags import OUTSIDE
-from spanbench.framework.units import Unit
 from spanbench.readers.cells import stated_text, unquoted
 from spanbench.readers.corpus_files import corpus_files, fitting_suffixes
 from spanbench.readers.json_files import is_json

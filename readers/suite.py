@@ -8,13 +8,13 @@ from string import Formatter
 from typing import NamedTuple
 
 from spanbench.framework.components import FileReader
-from spanbench.framework.declared import Declared, Slot
+from spanbench.framework.config.yaml_nodes import Node, parse_yaml
 from spanbench.framework.errors import excerpt
-from spanbench.framework.files import Probe, one_file
+from spanbench.framework.input.declared import Declared, Slot
+from spanbench.framework.input.files import Probe, one_file
+from spanbench.framework.input.record import Record
 from spanbench.framework.model import Mention
 from spanbench.framework.notes import Notes
-from spanbench.framework.record import Record
-from spanbench.framework.yaml_nodes import Node, parse_yaml
 
 MAX_SENTENCES = 100_000
 MAX_CHARACTERS = 20_000_000

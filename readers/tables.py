@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterator
 
 from spanbench.framework.errors import CorpusError
-from spanbench.framework.files import File
+from spanbench.framework.input.files import File
 from spanbench.readers.cells import unquoted
 
 

@@ -7,9 +7,9 @@ from typing import ClassVar
 
 from spanbench.framework.components import FileReader
 from spanbench.framework.errors import CorpusError
-from spanbench.framework.files import Probe, files_in, is_folder
+from spanbench.framework.input.files import Probe, files_in, is_folder
+from spanbench.framework.input.record import Record
 from spanbench.framework.notes import Notes
-from spanbench.framework.record import Record
 from spanbench.readers.corpus_files import is_documentation
 
 _CLOSING_TAG = re.compile(r"</\w+>")

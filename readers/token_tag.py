@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from spanbench.framework.components import FileReader
 from spanbench.framework.errors import ConfigError, CorpusError, excerpt
-from spanbench.framework.files import File, Probe
+from spanbench.framework.input.files import File, Probe
+from spanbench.framework.input.record import Record
+from spanbench.framework.input.tags import TagDecoder, has_scheme
 from spanbench.framework.model import Mention
 from spanbench.framework.notes import Notes
-from spanbench.framework.record import Record
-from spanbench.framework.tags import TagDecoder, has_scheme
 from spanbench.readers.corpus_files import corpus_files, fitting_suffixes
 
 # Not \S, since a no-break space can be a token, or part of one.

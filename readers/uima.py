@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from spanbench.framework.components import FileReader
 from spanbench.framework.errors import CorpusError, suggest
-from spanbench.framework.file_names import is_stem_for
-from spanbench.framework.files import File, files_beside, files_in, is_folder, one_file
-from spanbench.framework.identifiers import split_identifiers
+from spanbench.framework.input.file_names import is_stem_for
+from spanbench.framework.input.files import File, files_beside, files_in, is_folder, one_file
+from spanbench.framework.input.identifiers import split_identifiers
+from spanbench.framework.input.record import Record
 from spanbench.framework.model import GOLD, UNLABELED, Mention
 from spanbench.framework.notes import Notes
-from spanbench.framework.record import Record
 from spanbench.readers.cas_files import named, unpacked
 from spanbench.readers.corpus_files import is_documentation
 from spanbench.readers.xml_files import parse_xml, root_tag
@@ -69,7 +69,7 @@ class UimaReader(FileReader):
     def declared_types(self, descriptors: list[File], notes: Notes, extra: tuple[str, ...] = ()) -> "TypeSystem":
         from lxml import etree
 
-        from spanbench.framework.typesystem import type_system
+        from spanbench.framework.uima.typesystem import type_system
 
         sources = [etree.tostring(parse_xml(file), encoding="unicode") for file in descriptors]
         if not descriptors:
@@ -142,7 +142,7 @@ class UimaReader(FileReader):
 
     def _record(self, cas: "Cas", notes: Notes, predictions: bool) -> tuple[Record, str | None]:
         """The record, and the name of the foreign type that gave its mentions, if one did."""
-        from spanbench.framework.cas import layers_in, metadata_of, to_record, undeclared_layers
+        from spanbench.framework.uima.cas import layers_in, metadata_of, to_record, undeclared_layers
 
         if cas.sofa_string is None:
             raise CorpusError("has no text in its initial view", hint="Export the view that holds the text.")

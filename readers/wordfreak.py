@@ -7,11 +7,11 @@ from pathlib import Path, PurePosixPath
 
 from spanbench.framework.components import FileReader
 from spanbench.framework.errors import CorpusError, excerpt
-from spanbench.framework.files import File, Probe, files_beside, files_in, is_folder
+from spanbench.framework.input.files import File, Probe, files_beside, files_in, is_folder
+from spanbench.framework.input.record import Record
+from spanbench.framework.input.units import Unit
 from spanbench.framework.model import UNLABELED, Mention
 from spanbench.framework.notes import Notes
-from spanbench.framework.record import Record
-from spanbench.framework.units import Unit
 from spanbench.readers.corpus_files import fitting_suffixes, is_documentation
 from spanbench.readers.xml_files import parse_xml, root_tag
 

@@ -9,7 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from spanbench.framework.errors import CorpusError
-from spanbench.framework.files import File, Probe
+from spanbench.framework.input.files import File, Probe
 from spanbench.framework.notes import Notes
 from spanbench.readers.cas_files import holds_cas
 from spanbench.readers.uima import NAMED_ENTITY, UimaReader, dkpro_descriptor, loading
@@ -109,7 +109,7 @@ def _guessed_types(files: list[File], notes: Notes) -> tuple[str, ...]:
     """A descriptor of the annotation types that the files use and DKPro Core lacks. Their features are strings."""
     from cassis import TypeSystem
 
-    from spanbench.framework.typesystem import type_system
+    from spanbench.framework.uima.typesystem import type_system
 
     known = type_system((dkpro_descriptor(),))
     features: dict[str, set[str]] = defaultdict(set)

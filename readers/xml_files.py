@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import IO, Any
 
 from spanbench.framework.errors import CorpusError, SpanbenchError
-from spanbench.framework.files import File
+from spanbench.framework.input.files import File
 from spanbench.framework.limits import limit, past_limit, past_parser_depth
 
 _SAFE: dict[str, Any] = {

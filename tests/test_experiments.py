@@ -16,7 +16,7 @@ import yaml
 
 import spanbench
 from spanbench.api.plugins import make_registry
-from spanbench.framework.locations import shipped_configs
+from spanbench.framework.config.locations import shipped_configs
 
 PANEL = Path(__file__).parent.parent / "examples" / "panel"
 TRAINED = ["brill-bc2gm", "crf-genia", "crf-nlm-gene", "opennlp-bc2gm", "spacy-bc2gm"]

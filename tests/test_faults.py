@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from spanbench.cli import COMMANDS
-from spanbench.framework.locations import index_folder, shipped_folder
+from spanbench.framework.config.locations import index_folder, shipped_folder
 from spanbench.framework.staging import staged
 
 resource = pytest.importorskip("resource")

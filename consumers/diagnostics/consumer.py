@@ -12,12 +12,12 @@ from spanbench.consumers.diagnostics.verdicts import verdicts
 from spanbench.consumers.scoring.evaluation import Groups, Rules
 from spanbench.consumers.scoring.parameters import Scoring, spanless_layer
 from spanbench.framework.components import Context, Reader
-from spanbench.framework.declared import Declared, declared_in
 from spanbench.framework.errors import ConfigError, CorpusError
-from spanbench.framework.formats import reader_for
+from spanbench.framework.input.declared import Declared, declared_in
+from spanbench.framework.input.formats import reader_for
+from spanbench.framework.input.reading import Roster, read_documents
 from spanbench.framework.model import ALTERNATIVES, GOLD, Document, Mention
 from spanbench.framework.notes import Notes
-from spanbench.framework.reading import Roster, read_documents
 from spanbench.framework.registry import Registry
 from spanbench.framework.results import ratio
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from spanbench.framework.declared import Declared
+from spanbench.framework.input.declared import Declared
 from spanbench.framework.model import Mention
 
 # The values of each feature, in the order in which they are shown.

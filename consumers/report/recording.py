@@ -14,11 +14,11 @@ from spanbench.consumers.scoring.evaluation import Rules
 from spanbench.consumers.scoring.parameters import Scoring, Selecting
 from spanbench.consumers.scoring.selection import Selection
 from spanbench.framework.components import Consumer, Context
+from spanbench.framework.config.pipeline import Pipeline, Sink
 from spanbench.framework.errors import OutputError
 from spanbench.framework.labels import LabelRules
 from spanbench.framework.model import ALTERNATIVES, GOLD, GOLD_TERMS, RESERVED_LAYERS, Document, Layer, Mention
 from spanbench.framework.notes import Notes
-from spanbench.framework.pipeline import Pipeline, Sink
 
 ANNOTATIONS_FILE = "annotations.jsonl.gz"
 ANNOTATIONS_SCHEMA = 1

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from spanbench.framework.identifiers import bare_identifier, is_identifier
+from spanbench.framework.input.identifiers import bare_identifier, is_identifier
 from spanbench.framework.labels import LabelRules
 from spanbench.framework.model import Layer, Mention
 from spanbench.framework.notes import Notes

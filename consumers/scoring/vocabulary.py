@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from spanbench.framework.errors import excerpt
-from spanbench.framework.identifiers import bare_identifier
+from spanbench.framework.input.identifiers import bare_identifier
 from spanbench.framework.notes import Notes
 
 NO_COMMON_LABEL = "no label is common"

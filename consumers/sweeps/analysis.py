@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from spanbench.consumers.sweeps.measures import COUNTS, RATIOS, ratios
 from spanbench.consumers.sweeps.varied import Numbers
 from spanbench.framework.results import Counts
-from spanbench.framework.sweeps import Combination
+from spanbench.framework.sweeps.sweep import Combination
 
 Values = NDArray[np.float64]
 Json = dict[str, Any]

@@ -12,7 +12,7 @@ from spanbench.consumers.scoring.selection import Group
 from spanbench.consumers.sweeps.varied import Bits, Numbers, Varied, distinct_columns
 from spanbench.framework.model import ALTERNATIVES, GOLD, Document, Layer, Mention
 from spanbench.framework.notes import Notes
-from spanbench.framework.variants import Variants
+from spanbench.framework.sweeps.variants import Variants
 
 # These only match mentions whose outer edges overlap, so counts add up over clusters. A plugin's need not.
 _LOCAL = (matchers.strict, matchers.sloppy, matchers.left, matchers.right, matchers.either)

@@ -8,12 +8,12 @@ import numpy as np
 
 from spanbench.consumers.sweeps.varied import LOST, Varied, distinct_columns, joint_variants, merged
 from spanbench.framework.components import Engine
-from spanbench.framework.execution import blame, checked_mention, engine_view, finish_layer, run_engine
 from spanbench.framework.model import Document, Layer
 from spanbench.framework.notes import Notes
+from spanbench.framework.running.execution import blame, checked_mention, engine_view, finish_layer, run_engine
 from spanbench.framework.steps import Step
-from spanbench.framework.sweeps import COMBINED, Combination, Setting, Sweep
-from spanbench.framework.variants import VariantCombiner, VariantEngine, Variants
+from spanbench.framework.sweeps.sweep import COMBINED, Combination, Setting, Sweep
+from spanbench.framework.sweeps.variants import VariantCombiner, VariantEngine, Variants
 
 # Combinations are taken in blocks, so that the matrix of a long document stays small.
 _BLOCK = 16_384

@@ -12,9 +12,9 @@ from spanbench.consumers.scoring.spans import Spans
 from spanbench.consumers.sweeps.counting import Counting
 from spanbench.consumers.sweeps.varied import Numbers, Varied
 from spanbench.framework.components import Context
+from spanbench.framework.config.pipeline import Sink
 from spanbench.framework.model import Document, Layer, Mention
 from spanbench.framework.notes import Notes
-from spanbench.framework.pipeline import Sink
 from spanbench.framework.results import Results
 
 RATIOS = ("precision", "recall", "f1")

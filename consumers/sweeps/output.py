@@ -12,9 +12,9 @@ from spanbench.consumers.sweeps import analysis
 from spanbench.consumers.sweeps.measures import COUNTS, RATIOS, Measure, ratios
 from spanbench.consumers.sweeps.varied import Numbers
 from spanbench.framework.components import Context
-from spanbench.framework.parameters import resolved_parameters
+from spanbench.framework.config.parameters import resolved_parameters
 from spanbench.framework.results import Counts
-from spanbench.framework.sweeps import COMBINED, CONCEPT, MENTION, Sweep, upstream_of
+from spanbench.framework.sweeps.sweep import COMBINED, CONCEPT, MENTION, Sweep, upstream_of
 from spanbench.framework.tsv import write_tsv
 
 Row = dict[str, Any]

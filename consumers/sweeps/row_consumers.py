@@ -7,10 +7,10 @@ from dataclasses import replace
 from spanbench.consumers.sweeps.measures import COUNTS, RATIOS, column_prefix
 from spanbench.consumers.sweeps.varied import Varied
 from spanbench.framework.components import Context
-from spanbench.framework.execution import blame
+from spanbench.framework.config.pipeline import Sink
 from spanbench.framework.model import RESERVED_LAYERS, Document
-from spanbench.framework.pipeline import Sink
 from spanbench.framework.results import Results
+from spanbench.framework.running.execution import blame
 
 
 class RowConsumers:

@@ -13,7 +13,7 @@ from spanbench.consumers.sweeps.row_consumers import RowConsumers
 from spanbench.framework.components import Context
 from spanbench.framework.errors import ConfigError, CorpusError
 from spanbench.framework.model import Document
-from spanbench.framework.sweeps import CONCEPT, MENTION, Sweep
+from spanbench.framework.sweeps.sweep import CONCEPT, MENTION, Sweep
 
 
 class SweepRun:

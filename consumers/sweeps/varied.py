@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spanbench.framework.model import Layer, Mention
-from spanbench.framework.variants import Variants
+from spanbench.framework.sweeps.variants import Variants
 
 Bits = NDArray[np.bool_]
 Numbers = NDArray[np.int64]

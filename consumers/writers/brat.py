@@ -7,7 +7,7 @@ from pathlib import Path
 from spanbench.consumers.writers.consumer import Writer
 from spanbench.consumers.writers.output import NOT_IN_LINE, LayerOutput, place
 from spanbench.framework.errors import excerpt
-from spanbench.framework.file_names import FileNames
+from spanbench.framework.input.file_names import FileNames
 from spanbench.framework.model import Document
 from spanbench.framework.notes import Notes
 

@@ -8,7 +8,7 @@ from typing import ClassVar
 from spanbench.consumers.writers.output import Output
 from spanbench.framework.components import Consumer, Context
 from spanbench.framework.errors import OutputError
-from spanbench.framework.file_names import FileNames
+from spanbench.framework.input.file_names import FileNames
 from spanbench.framework.model import GOLD, Document
 
 

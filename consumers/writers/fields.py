@@ -1,6 +1,6 @@
 """Identifiers in the one field that PubTator and BioC have for them."""
 
-from spanbench.framework.identifiers import split_identifiers
+from spanbench.framework.input.identifiers import split_identifiers
 from spanbench.framework.notes import Notes
 
 

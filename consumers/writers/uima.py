@@ -5,10 +5,10 @@ from typing import Any
 
 from spanbench.consumers.writers.consumer import Writer
 from spanbench.consumers.writers.output import NOT_IN_XML, Output
-from spanbench.framework.file_names import FileNames
-from spanbench.framework.foreign import Foreign
+from spanbench.framework.input.file_names import FileNames
 from spanbench.framework.model import Document, Mention
 from spanbench.framework.notes import Notes
+from spanbench.framework.uima.foreign import Foreign
 
 
 class _CasOutput(Output):
@@ -43,9 +43,7 @@ class _CasOutput(Output):
         for name in document.layers:
             layer = document.layer(name)
             mentions, ids = tuple(map(mention, layer.mentions)), self.clean_identifiers(layer.ids)
-            copy.add_layer(
-                name, layer._replace(mentions=mentions, ids=ids, foreign=foreign(layer.foreign))
-            )
+            copy.add_layer(name, layer._replace(mentions=mentions, ids=ids, foreign=foreign(layer.foreign)))
             if not layer.has_offsets:
                 self.notes.add("the source has identifiers and no offsets; score what is written with --level document")
         return self._names.stem(copy.id), copy
@@ -62,14 +60,14 @@ class XmiOutput(_CasOutput):
         self._descriptors: dict[str, None] = {}
 
     def write(self, document: Document, layer: str) -> None:
-        from spanbench.framework.typesystem import descriptors_of
+        from spanbench.framework.uima.typesystem import descriptors_of
 
         stem, copy = self.writable(document)
         self._descriptors |= dict.fromkeys(descriptors_of(copy.cas.typesystem))
         copy.cas.to_xmi(self.path / f"{stem}.xmi", pretty_print=True)
 
     def close(self) -> None:
-        from spanbench.framework.typesystem import type_system
+        from spanbench.framework.uima.typesystem import type_system
 
         type_system(tuple(self._descriptors)).to_xml(self.path / "TypeSystem.xml")
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from spanbench.framework.errors import ConfigError
-from spanbench.framework.identifiers import bare_identifier, is_identifier
+from spanbench.framework.input.identifiers import bare_identifier, is_identifier
 from spanbench.framework.model import UNLABELED, Document, Mention
 
 DISPUTED = "mentions with differing identifiers, of which the best supported are kept"

@@ -24,9 +24,9 @@ from spanbench.engines import lexicon
 from spanbench.engines.lexicon import Entry, LexiconFormat, collection_paused, read_lexicon
 from spanbench.engines.normalization import regularization
 from spanbench.engines.normalization.regularization import content_words, exact_key, telling_words, words_of
+from spanbench.framework.config.locations import index_folder
 from spanbench.framework.errors import CorpusError, OutputError
-from spanbench.framework.files import one_file
-from spanbench.framework.locations import index_folder
+from spanbench.framework.input.files import one_file
 from spanbench.framework.staging import staged
 
 _ASIDE = re.compile(r" \([^()]*\)(?= |,|$)")

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from spanbench.engines.taggers.name_finder import Name, fold_case
 from spanbench.framework.components import Reader
+from spanbench.framework.input.reading import Roster, read_documents
 from spanbench.framework.labels import LabelRules
 from spanbench.framework.notes import Notes
-from spanbench.framework.reading import Roster, read_documents
 
 
 def corpus_names(reader: Reader) -> Iterator[Name]:

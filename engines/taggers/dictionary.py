@@ -12,7 +12,7 @@ from spanbench.engines.taggers.gene_words import STOP_WORDS
 from spanbench.engines.taggers.name_finder import Case, Matches, Name, NameFinder, fold_case, plain_spelling
 from spanbench.framework.components import Engine, Reader
 from spanbench.framework.errors import ConfigError, suggest
-from spanbench.framework.formats import reader_for
+from spanbench.framework.input.formats import reader_for
 from spanbench.framework.model import Document, Mention
 from spanbench.framework.registry import Registry
 

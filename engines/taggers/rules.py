@@ -194,9 +194,7 @@ def _names(phrase: Sequence[_Word], *, about_genes: bool) -> Iterator[Span]:
                 first -= 1
         if first > free and _opens_name(phrase[first - 1]):
             first -= 1
-        while last < min(len(phrase) - 1, index + _WORDS_AFTER) and _continues(
-            phrase[last], phrase[last + 1]
-        ):
+        while last < min(len(phrase) - 1, index + _WORDS_AFTER) and _continues(phrase[last], phrase[last + 1]):
             last += 1
         free = last + 1
         yield phrase[first].begin, phrase[last].end

@@ -6,9 +6,9 @@ from typing import Literal
 
 from spanbench.engines.wrappers.pieces import DocumentNotes, Piece
 from spanbench.framework.errors import CorpusError, EngineError
-from spanbench.framework.offsets import OffsetCheck
-from spanbench.framework.record import Record
-from spanbench.framework.units import Unit
+from spanbench.framework.input.offsets import OffsetCheck
+from spanbench.framework.input.record import Record
+from spanbench.framework.input.units import Unit
 
 Offsets = Literal["characters", "bytes", "utf-16"]
 _UNITS = {"characters": Unit.CODE_POINTS, "bytes": Unit.BYTES, "utf-16": Unit.UTF16}

@@ -9,8 +9,8 @@ from itertools import pairwise
 from pathlib import Path
 
 from spanbench.engines.wrappers.extras import installed_source
+from spanbench.framework.config.locations import Written, find_input
 from spanbench.framework.errors import ConfigError
-from spanbench.framework.locations import Written, find_input
 
 # A bare word may be a subcommand or a label, even where a file has its name.
 _PATH_LIKE = re.compile(r"[/~]|\w\.\w")

@@ -20,14 +20,14 @@ from spanbench.engines.wrappers.arguments import (
 from spanbench.engines.wrappers.pieces import DocumentNotes, Piece, lines_of, place, whole
 from spanbench.engines.wrappers.process import MEGABYTE, run_program, tail
 from spanbench.framework.components import Engine, Reader
+from spanbench.framework.config.locations import Written
 from spanbench.framework.errors import ConfigError, EngineError
-from spanbench.framework.files import checked_encoding
-from spanbench.framework.formats import reader_for
-from spanbench.framework.locations import Written
+from spanbench.framework.input.files import checked_encoding
+from spanbench.framework.input.formats import reader_for
+from spanbench.framework.input.reading import read_records
+from spanbench.framework.input.record import Record
 from spanbench.framework.model import Document, Mention
 from spanbench.framework.notes import Notes
-from spanbench.framework.reading import read_records
-from spanbench.framework.record import Record
 from spanbench.framework.registry import Registry
 
 _LINE_INPUTS = ("documents", "sentences")

@@ -17,14 +17,14 @@ from spanbench.engines.wrappers.arguments import config_folder, found, module_fi
 from spanbench.engines.wrappers.extras import installed_source
 from spanbench.engines.wrappers.pieces import DocumentNotes, whole
 from spanbench.framework.components import Engine
+from spanbench.framework.config.locations import Written, find_input, portable
 from spanbench.framework.errors import ConfigError, EngineError, excerpt, suggest
-from spanbench.framework.execution import bounded, checked_mention
-from spanbench.framework.identifiers import split_identifiers
-from spanbench.framework.locations import Written, find_input, portable
+from spanbench.framework.input.identifiers import split_identifiers
+from spanbench.framework.input.record import Record
 from spanbench.framework.model import UNLABELED, Document, Mention
-from spanbench.framework.record import Record
 from spanbench.framework.registry import import_file
-from spanbench.framework.sources import module_name
+from spanbench.framework.running.execution import bounded, checked_mention
+from spanbench.framework.running.sources import module_name
 
 # spaCy's spans also have `start` and `end`, which count tokens: so the names with "char" come first.
 _NAMES = {

@@ -6,8 +6,8 @@ from typing import Any
 
 from spanbench.framework.components import Reader
 from spanbench.framework.errors import ConfigError, suggest
-from spanbench.framework.formats import reader_for
-from spanbench.framework.predictions import StoredEngine
+from spanbench.framework.input.formats import reader_for
+from spanbench.framework.input.predictions import StoredEngine
 from spanbench.framework.registry import Registry
 
 

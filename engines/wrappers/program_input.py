@@ -38,7 +38,7 @@ def write_xmi(pieces: Sequence[Piece], folder: Path, typesystem: Path | None, an
     """A CAS for each piece, with the engine's input layers, and one type system for all."""
     from cassis import load_typesystem
 
-    from spanbench.framework.typesystem import descriptors_of, type_system
+    from spanbench.framework.uima.typesystem import descriptors_of, type_system
 
     descriptors = dict.fromkeys(descriptors_of(load_typesystem(typesystem)) if typesystem else ())
     for number, piece in enumerate(pieces, 1):

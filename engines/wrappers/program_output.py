@@ -10,9 +10,9 @@ from spanbench.engines.wrappers.pieces import Piece, moved
 from spanbench.engines.wrappers.process import tail
 from spanbench.engines.wrappers.program_input import TYPE_SYSTEM
 from spanbench.framework.errors import EngineError
-from spanbench.framework.files import files_in
+from spanbench.framework.input.files import files_in
+from spanbench.framework.input.record import Record
 from spanbench.framework.model import GOLD, Mention
-from spanbench.framework.record import Record
 
 _TAG = re.compile(r"<(?:/|START:)([^\s<>]+)\s*>")
 

@@ -14,9 +14,9 @@ from spanbench.engines.wrappers.answers import Offsets, accept_answers
 from spanbench.engines.wrappers.pieces import DocumentNotes, whole
 from spanbench.framework.components import Engine
 from spanbench.framework.errors import ConfigError, EngineError, excerpt
-from spanbench.framework.identifiers import is_identifier
+from spanbench.framework.input.identifiers import is_identifier
+from spanbench.framework.input.record import Record
 from spanbench.framework.model import UNLABELED, Document, Mention
-from spanbench.framework.record import Record
 
 Field = Literal["begin", "end", "label", "text", "ids", "score"]
 _DEFAULT_FIELDS: dict[Field, str] = {

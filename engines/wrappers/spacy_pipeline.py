@@ -10,8 +10,8 @@ from spanbench.engines.wrappers.arguments import config_folder, found
 from spanbench.engines.wrappers.extras import installed_source, require_extra
 from spanbench.engines.wrappers.windows import joined, windows
 from spanbench.framework.components import Engine
+from spanbench.framework.config.locations import Written, find_input
 from spanbench.framework.errors import ConfigError, EngineError, suggest
-from spanbench.framework.locations import Written, find_input
 from spanbench.framework.model import UNLABELED, Document, Mention
 
 _SMALLEST_WINDOW = 100

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from spanbench.engines.wrappers.pieces import Piece
 from spanbench.framework.errors import ConfigError, EngineError, excerpt, suggest
-from spanbench.framework.identifiers import split_identifiers
+from spanbench.framework.input.identifiers import split_identifiers
+from spanbench.framework.input.record import Record
 from spanbench.framework.model import UNLABELED, Mention
-from spanbench.framework.record import Record
 
 FIELDS = ("id", "begin", "end", "label", "text", "ids", "score")
 IGNORED = "_"

@@ -12,10 +12,10 @@ from typing import Any, Literal
 from spanbench.engines.wrappers.arguments import config_folder, found
 from spanbench.engines.wrappers.extras import require_extra
 from spanbench.framework.components import Engine
+from spanbench.framework.config.locations import Written, find_input
 from spanbench.framework.errors import ConfigError
-from spanbench.framework.locations import Written, find_input
+from spanbench.framework.input.tags import OUTSIDE, TagDecoder
 from spanbench.framework.model import Document, Mention
-from spanbench.framework.tags import OUTSIDE, TagDecoder
 
 _HUB_NAME = re.compile(r"\w[\w.-]*(/[\w.-]+)?")
 _COMMIT = re.compile("[0-9a-f]{40}")

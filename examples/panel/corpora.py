@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import spanbench
-from spanbench.framework.locations import find_input
+from spanbench.framework.config.locations import find_input
 
 LABEL = "GENE"
 # GENIA has no class for genes. These are the classes that JNLPBA merges into protein, DNA and RNA.

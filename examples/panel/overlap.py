@@ -12,7 +12,7 @@ from corpora import TRAINING
 import spanbench
 from spanbench import Document
 from spanbench.engines.segmentation import sentence_spans
-from spanbench.framework.locations import find_input, shipped_configs
+from spanbench.framework.config.locations import find_input, shipped_configs
 
 # A shorter sentence, such as "Case report." or a copyright line, recurs by chance.
 SHORTEST = 40

@@ -16,8 +16,8 @@ import trainers
 from corpora import TRAINING
 
 from spanbench import ConfigError, Document, SpanbenchError
+from spanbench.framework.config.locations import PANEL_SLICE_FILE, cache_folder
 from spanbench.framework.errors import OutputError
-from spanbench.framework.locations import PANEL_SLICE_FILE, cache_folder
 
 Trainer = Callable[[Sequence[Document], Path], None]
 

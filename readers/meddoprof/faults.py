@@ -9,7 +9,7 @@ import re
 from collections.abc import Set
 from pathlib import Path, PurePosixPath
 
-from spanbench.framework.files import File, files_in, one_file
+from spanbench.framework.input.files import File, files_in, one_file
 from spanbench.framework.results import Counts
 from spanbench.readers.meddoprof.reader import LABELS
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Set
 
 from spanbench.framework.errors import CorpusError, excerpt
-from spanbench.framework.files import File
+from spanbench.framework.input.files import File
+from spanbench.framework.input.record import Record
 from spanbench.framework.model import UNLABELED, Mention
 from spanbench.framework.notes import Notes
-from spanbench.framework.record import Record
 from spanbench.readers.tables import table_rows
 
 _SPAN = re.compile(r"\d{1,12}\s+\d{1,12}(?:\s*;\s*\d{1,12}\s+\d{1,12})*")

@@ -8,9 +8,9 @@ from typing import Literal
 
 from spanbench.framework.components import Reader
 from spanbench.framework.errors import ConfigError, CorpusError
-from spanbench.framework.files import File, files_in, one_file
+from spanbench.framework.input.files import File, files_in, one_file
+from spanbench.framework.input.record import Record
 from spanbench.framework.notes import Notes
-from spanbench.framework.record import Record
 from spanbench.readers.brat import read_annotations
 from spanbench.readers.meddoprof.norm import read_codes, read_norm
 

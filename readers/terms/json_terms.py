@@ -5,7 +5,7 @@ import reprlib
 from typing import Any
 
 from spanbench.framework.errors import CorpusError
-from spanbench.framework.files import File
+from spanbench.framework.input.files import File
 from spanbench.readers.json_files import folded, json_items, name, score
 from spanbench.readers.terms.columns import role_of
 from spanbench.readers.terms.entries import Entry, TermFile

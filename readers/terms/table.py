@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from spanbench.framework.errors import CorpusError, excerpt
-from spanbench.framework.files import File
+from spanbench.framework.input.files import File
 from spanbench.framework.notes import Notes
 from spanbench.readers.tables import table_rows
 from spanbench.readers.terms.columns import (

@@ -10,10 +10,10 @@ from typing import Any, Self
 
 from spanbench.framework.components import Reader
 from spanbench.framework.errors import CorpusError, suggest
-from spanbench.framework.files import Probe, one_file
+from spanbench.framework.input.files import Probe, one_file
+from spanbench.framework.input.record import Record
 from spanbench.framework.model import UNLABELED, Mention, Span
 from spanbench.framework.notes import Notes
-from spanbench.framework.record import Record
 from spanbench.readers.json_files import is_json, json_format, json_items, whole_number
 from spanbench.readers.terms.plain_yaml import load_plain_yaml
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from spanbench.framework.components import Reader
 from spanbench.framework.errors import ConfigError, CorpusError, suggest
-from spanbench.framework.files import File, Probe, one_file
+from spanbench.framework.input.files import File, Probe, one_file
+from spanbench.framework.input.record import Record
 from spanbench.framework.model import GOLD_TERMS, Layer
 from spanbench.framework.notes import Notes
-from spanbench.framework.record import Record
 from spanbench.readers.json_files import is_json
 from spanbench.readers.terms.columns import is_acter_label
 from spanbench.readers.terms.entries import TermFile

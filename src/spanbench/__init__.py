@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from spanbench.api.tables import table as table
     from spanbench.api.term_scoring import score_terms as score_terms
     from spanbench.api.training import train as train
-    from spanbench.framework.cas import new_cas as new_cas
     from spanbench.framework.components import CasConsumer as CasConsumer
     from spanbench.framework.components import CasEngine as CasEngine
     from spanbench.framework.components import Consumer as Consumer
@@ -39,6 +38,7 @@ if TYPE_CHECKING:
     from spanbench.framework.errors import EngineError as EngineError
     from spanbench.framework.errors import SpanbenchError as SpanbenchError
     from spanbench.framework.hooks import hookimpl as hookimpl
+    from spanbench.framework.input.whole_corpus import CorpusEngine as CorpusEngine
     from spanbench.framework.model import Document as Document
     from spanbench.framework.model import Mention as Mention
     from spanbench.framework.notes import Notes as Notes
@@ -47,11 +47,11 @@ if TYPE_CHECKING:
     from spanbench.framework.results import Score as Score
     from spanbench.framework.steps import Aggregate as Aggregate
     from spanbench.framework.steps import Step as Step
-    from spanbench.framework.whole_corpus import CorpusEngine as CorpusEngine
+    from spanbench.framework.uima.cas import new_cas as new_cas
 
 _NAMES_BY_MODULE = {
     "api.tables": ["table"],
-    "framework.whole_corpus": ["CorpusEngine"],
+    "framework.input.whole_corpus": ["CorpusEngine"],
     "api.reporting": ["report"],
     "api.term_scoring": ["score_terms"],
     "api.meddoprof": ["meddoprof"],
@@ -66,7 +66,7 @@ _NAMES_BY_MODULE = {
     "api.running": ["demo", "plan", "run"],
     "api.scoring": ["compare", "score"],
     "api.training": ["train"],
-    "framework.cas": ["new_cas"],
+    "framework.uima.cas": ["new_cas"],
     "framework.components": ["CasConsumer", "CasEngine", "Consumer", "Context", "Engine", "Reader"],
     "framework.errors": ["ConfigError", "CorpusError", "EngineError", "SpanbenchError"],
     "framework.hooks": ["hookimpl"],

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from spanbench.framework.components import Engine
 from spanbench.framework.errors import SpanbenchError, excerpt
-from spanbench.framework.execution import annotate
 from spanbench.framework.model import Document, Mention
 from spanbench.framework.notes import Notes
+from spanbench.framework.running.execution import annotate
 from spanbench.framework.steps import Step
 
 __all__ = ["check_engine"]

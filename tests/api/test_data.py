@@ -8,8 +8,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 import spanbench
-from spanbench.framework.datasets import DataFile, Dataset, catalog
-from spanbench.framework.locations import cache_folder, find_input, portable
+from spanbench.framework.config.datasets import DataFile, Dataset, catalog
+from spanbench.framework.config.locations import cache_folder, find_input, portable
 
 CONTENT = {
     "toy/docs/a.txt": b"BRCA1 binds.",
@@ -50,7 +50,7 @@ def server(monkeypatch):
             for n, c in CONTENT.items()
         )
         toy = Dataset(name="toy", description="Two texts", credit="Made up.", licence="CC0.", files=files)
-        for module in ("api.data", "framework.locations"):
+        for module in ("api.data", "framework.config.locations"):
             monkeypatch.setattr(f"spanbench.{module}.catalog", lambda: {"toy": toy})
         monkeypatch.delenv("SPANBENCH_MIRROR", raising=False)
         monkeypatch.setenv("no_proxy", "127.0.0.1")

@@ -15,10 +15,10 @@ from spanbench.engines.normalization.conjunctions import conjuncts
 from spanbench.engines.normalization.learned_filter import WEIGHTS, shipped_filter
 from spanbench.engines.normalization.normalizer import Normalizer
 from spanbench.engines.normalization.regularization import key_of
+from spanbench.framework.config.locations import cache_folder, shipped_folder
 from spanbench.framework.errors import ConfigError, CorpusError
-from spanbench.framework.locations import cache_folder, shipped_folder
 from spanbench.framework.model import Document, Mention
-from spanbench.framework.variants import Variants
+from spanbench.framework.sweeps.variants import Variants
 
 SAMPLE = shipped_folder() / "sample"
 LIST = SAMPLE / "lexicon.tsv"

@@ -5,12 +5,12 @@ import pytest
 
 from spanbench.engines.taggers.crf import Crf
 from spanbench.engines.taggers.rules import Rules
-from spanbench.framework.fingerprints import Fingerprints
-from spanbench.framework.foreign import Foreign
 from spanbench.framework.labels import LabelRules
 from spanbench.framework.model import Document, Layer, Mention
 from spanbench.framework.registry import import_file
+from spanbench.framework.running.fingerprints import Fingerprints
 from spanbench.framework.steps import ListedAggregate, Step
+from spanbench.framework.uima.foreign import Foreign
 
 ENGINE = """
 from spanbench import Engine

@@ -2,7 +2,7 @@ import pytest
 from cassis import Cas, TypeSystem
 
 import spanbench
-from spanbench.framework.execution import engine_view
+from spanbench.framework.running.execution import engine_view
 from spanbench.framework.steps import Step
 
 

@@ -5,10 +5,10 @@ from contextlib import closing
 import pytest
 
 import spanbench
-from spanbench.framework.foreign import Foreign, Structure
-from spanbench.framework.layer_cache import LayerCache, layer_from_json, to_json
-from spanbench.framework.locations import cache_folder
+from spanbench.framework.config.locations import cache_folder
 from spanbench.framework.model import Layer, Mention
+from spanbench.framework.running.layer_cache import LayerCache, layer_from_json, to_json
+from spanbench.framework.uima.foreign import Foreign, Structure
 
 
 def tagged(results):

@@ -7,15 +7,15 @@ from pathlib import Path
 import pytest
 
 from spanbench.consumers.scoring import selection
-from spanbench.framework import offsets
 from spanbench.framework.errors import CorpusError
-from spanbench.framework.files import File
+from spanbench.framework.input import offsets
+from spanbench.framework.input.files import File
+from spanbench.framework.input.record import Record
+from spanbench.framework.input.tags import TagDecoder
+from spanbench.framework.input.units import Unit
 from spanbench.framework.labels import LabelRules
 from spanbench.framework.model import Layer, Mention
 from spanbench.framework.notes import Notes
-from spanbench.framework.record import Record
-from spanbench.framework.tags import TagDecoder
-from spanbench.framework.units import Unit
 from spanbench.readers import brat, json_spans
 
 TEXT = "Qel2 binds β-Zrp,\r\nin cells."

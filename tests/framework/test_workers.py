@@ -11,10 +11,10 @@ import pytest
 
 import spanbench
 from spanbench.api.plugins import make_registry
-from spanbench.framework.config import load_pipeline
+from spanbench.framework.config.loading import load_pipeline
 from spanbench.framework.model import Document
 from spanbench.framework.notes import Notes
-from spanbench.framework.tagging import Tagging
+from spanbench.framework.running.tagging import Tagging
 
 ENGINES = {"a": {"use": "unruly"}, "rules": {"use": "rules"}, "b": {"use": "copy", "in": ["a"], "only": ["X"]}}
 

@@ -12,7 +12,7 @@ import pytest
 import spanbench
 from spanbench.api.plugins import make_registry
 from spanbench.framework.errors import CorpusError
-from spanbench.framework.formats import recognize
+from spanbench.framework.input.formats import recognize
 
 TYPES = """<typeSystemDescription xmlns="http://uima.apache.org/resourceSpecifier"><types><typeDescription>
 <name>de.tudarmstadt.ukp.dkpro.core.api.ner.type.NamedEntity</name><description>HERE</description>

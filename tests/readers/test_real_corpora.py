@@ -7,7 +7,7 @@ import pytest
 import spanbench
 from spanbench.api.plugins import make_registry
 from spanbench.framework.errors import CorpusError
-from spanbench.framework.formats import recognize
+from spanbench.framework.input.formats import recognize
 
 SLIPS = "mentions whose text disagrees with their offsets; the offsets are used"
 COSMETIC = "only in case, spacing, accents or a stand-in"

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from spanbench.engines.segmentation import sentence_spans, token_spans
 from spanbench.framework.errors import excerpt
+from spanbench.framework.input.tags import TagDecoder
 from spanbench.framework.model import Document, Mention, Span
 from spanbench.framework.notes import Notes
-from spanbench.framework.tags import TagDecoder
 
 OUTSIDE, BEFORE, AFTER = "O", "before", "after"
 

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Self
 
 from spanbench.engines.taggers.crf.features import FEATURE_VERSION, Features, Word
 from spanbench.framework.errors import ConfigError
-from spanbench.framework.files import missing_file_hint
+from spanbench.framework.input.files import missing_file_hint
 
 if TYPE_CHECKING:
     import numpy as np

@@ -12,11 +12,11 @@ from spanbench.api.plugins import PathLike
 from spanbench.consumers.analysis.errors import COLUMNS, ERRORS_FILE, Errors
 from spanbench.consumers.scoring.parameters import Scoring, spanless_layer
 from spanbench.framework.components import Context
+from spanbench.framework.config.pipeline import Pipeline, Sink
 from spanbench.framework.errors import ConfigError
 from spanbench.framework.model import Document
-from spanbench.framework.pipeline import Pipeline, Sink
 from spanbench.framework.results import RESULTS_SCHEMA, Results
-from spanbench.framework.runner import run_pipeline
+from spanbench.framework.running.runner import run_pipeline
 from spanbench.framework.staging import staged_file
 from spanbench.framework.tsv import guard, read_tsv
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from spanbench.api.plugins import PathLike, make_registry
-from spanbench.framework.config_files import read_config
+from spanbench.framework.config.includes import read_config
+from spanbench.framework.config.locations import shipped_configs
+from spanbench.framework.config.parameters import REQUIRED, describe_type, parameters_of, to_plain
 from spanbench.framework.errors import ConfigError
-from spanbench.framework.locations import shipped_configs
-from spanbench.framework.parameters import REQUIRED, describe_type, parameters_of, to_plain
 from spanbench.framework.registry import KINDS, Kind, Registry
 from spanbench.framework.steps import ListedAggregate
 

@@ -14,8 +14,8 @@ from spanbench.consumers.writers.jsonl import JsonlOutput
 from spanbench.consumers.writers.output import Output
 from spanbench.consumers.writers.pubtator import PubTatorOutput
 from spanbench.consumers.writers.uima import CasJsonOutput, XmiOutput
-from spanbench.framework.corpus import OpenCorpus
 from spanbench.framework.errors import ConfigError, CorpusError, suggest
+from spanbench.framework.input.corpus import OpenCorpus
 from spanbench.framework.model import GOLD, Document
 from spanbench.framework.notes import Notes
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Literal
 from urllib.parse import quote
 
-from spanbench.framework.datasets import DataFile, Dataset, catalog
+from spanbench.framework.config.datasets import DataFile, Dataset, catalog
+from spanbench.framework.config.locations import DATA_VARIABLE, data_folders, download_folder
 from spanbench.framework.errors import ConfigError, CorpusError, OutputError, suggest
-from spanbench.framework.locations import DATA_VARIABLE, data_folders, download_folder
-from spanbench.framework.runner import Progress
+from spanbench.framework.running.runner import Progress
 
 MIRROR_VARIABLE = "SPANBENCH_MIRROR"
 _TIMEOUT_SECONDS = 30

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from spanbench.consumers.scoring.parameters import Scoring
+from spanbench.framework.config.pipeline import Pipeline, Sink
 from spanbench.framework.errors import ConfigError
-from spanbench.framework.pipeline import Pipeline, Sink
 
 
 def with_diagnostics(pipeline: Pipeline, options: Mapping[str, Any]) -> Pipeline:

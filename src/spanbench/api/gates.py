@@ -6,7 +6,7 @@ from pathlib import Path
 from spanbench.api.plugins import PathLike
 from spanbench.framework.errors import ConfigError
 from spanbench.framework.results import Results, Score
-from spanbench.framework.stored_results import load_results
+from spanbench.framework.running.stored_results import load_results
 
 # Ratios that are equal on paper can differ in their last bits.
 _ROUNDING = 1e-12

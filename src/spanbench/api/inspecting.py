@@ -11,13 +11,13 @@ from spanbench.api.plugins import PathLike, make_registry
 from spanbench.api.reading import ReadOptions, check_options, label_rules, reader_at
 from spanbench.framework.components import Reader
 from spanbench.framework.errors import CorpusError
-from spanbench.framework.formats import recognize
+from spanbench.framework.input.formats import recognize
+from spanbench.framework.input.offsets import OffsetError
+from spanbench.framework.input.reading import Roster, read_documents, read_records
+from spanbench.framework.input.record import Record
 from spanbench.framework.labels import LabelRules
 from spanbench.framework.model import GOLD, Document
 from spanbench.framework.notes import Notes
-from spanbench.framework.offsets import OffsetError
-from spanbench.framework.reading import Roster, read_documents, read_records
-from spanbench.framework.record import Record
 
 
 @dataclass(kw_only=True)

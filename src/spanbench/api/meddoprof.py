@@ -6,13 +6,13 @@ from tempfile import TemporaryDirectory
 
 from spanbench.api.plugins import PathLike, make_registry
 from spanbench.consumers.meddoprof import MeddoprofScorer
-from spanbench.framework.corpus import Corpus
+from spanbench.framework.config.pipeline import Pipeline, Sink
 from spanbench.framework.errors import ConfigError, CorpusError, suggest
-from spanbench.framework.files import files_in, one_file
-from spanbench.framework.pipeline import Pipeline, Sink
-from spanbench.framework.predictions import Stored
+from spanbench.framework.input.corpus import Corpus
+from spanbench.framework.input.files import files_in, one_file
+from spanbench.framework.input.predictions import Stored
 from spanbench.framework.results import Counts, Results
-from spanbench.framework.runner import run_pipeline
+from spanbench.framework.running.runner import run_pipeline
 from spanbench.readers.meddoprof.faults import OfficialReading
 from spanbench.readers.meddoprof.norm import read_codes
 from spanbench.readers.meddoprof.reader import LABELS, Meddoprof, Subtask

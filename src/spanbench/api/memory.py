@@ -10,16 +10,16 @@ from spanbench.api.reading import check_options
 from spanbench.api.scoring import MatchOptions, scoring_sink
 from spanbench.consumers import MATCHERS
 from spanbench.framework.components import Reader
-from spanbench.framework.corpus import Corpus
+from spanbench.framework.config.pipeline import Pipeline
 from spanbench.framework.errors import CorpusError
-from spanbench.framework.execution import checked_mention
+from spanbench.framework.input.corpus import Corpus
+from spanbench.framework.input.record import Record
+from spanbench.framework.input.tags import TagDecoder, TagError
 from spanbench.framework.model import GOLD, Layer, Mention, plain_mentions
 from spanbench.framework.notes import Notes
-from spanbench.framework.pipeline import Pipeline
-from spanbench.framework.record import Record
 from spanbench.framework.results import Results
-from spanbench.framework.runner import run_pipeline
-from spanbench.framework.tags import TagDecoder, TagError
+from spanbench.framework.running.execution import checked_mention
+from spanbench.framework.running.runner import run_pipeline
 
 SpanLike = Mention | tuple[int, int] | tuple[int, int, str]
 SpansByDocument = Sequence[Iterable[SpanLike]] | Mapping[str, Iterable[SpanLike]]

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from spanbench.framework.errors import excerpt
+from spanbench.framework.input.offsets import cuts_word, has_edge_space
 from spanbench.framework.model import Document, Mention
-from spanbench.framework.offsets import cuts_word, has_edge_space
 
 DESCRIPTIONS = {
     "duplicates": "mentions that repeat the span and label of another",

@@ -15,14 +15,14 @@ from spanbench.consumers.report.figures.drawing import Figure
 from spanbench.consumers.report.figures.svg import to_svg
 from spanbench.consumers.report.page import page
 from spanbench.consumers.report.recording import ANNOTATIONS_FILE, recorded
+from spanbench.framework.config.pipeline import Pipeline
 from spanbench.framework.errors import ConfigError, CorpusError, OutputError, suggest
-from spanbench.framework.manifest import MANIFEST_SCHEMA, make_manifest
 from spanbench.framework.notes import Notes
-from spanbench.framework.pipeline import Pipeline
 from spanbench.framework.results import Results
-from spanbench.framework.run_folder import MANIFEST, write_json
+from spanbench.framework.running.manifest import MANIFEST_SCHEMA, make_manifest
+from spanbench.framework.running.run_folder import MANIFEST, write_json
+from spanbench.framework.running.stored_results import load_results
 from spanbench.framework.staging import staged_file
-from spanbench.framework.stored_results import load_results
 
 REPORT_FILE = "report.html"
 FIGURES_FOLDER = "figures"

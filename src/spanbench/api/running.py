@@ -9,17 +9,17 @@ from spanbench.api.plugins import PathLike, make_registry
 from spanbench.api.reporting import write_report
 from spanbench.consumers.report.recording import recorded
 from spanbench.consumers.scoring.ranks import with_ranks
-from spanbench.framework.config import load_pipeline
-from spanbench.framework.config_files import find_config
-from spanbench.framework.locations import shipped_configs
-from spanbench.framework.manifest import make_manifest
+from spanbench.framework.config.includes import find_config
+from spanbench.framework.config.loading import load_pipeline
+from spanbench.framework.config.locations import shipped_configs
+from spanbench.framework.config.pipeline import Pipeline
 from spanbench.framework.model import RESERVED_LAYERS
 from spanbench.framework.notes import Notes
-from spanbench.framework.pipeline import Pipeline
 from spanbench.framework.results import Results
-from spanbench.framework.run_folder import staged_run_folder, write_results
-from spanbench.framework.runner import Progress, open_corpora, run_pipeline
-from spanbench.framework.tagging import Tagging
+from spanbench.framework.running.manifest import make_manifest
+from spanbench.framework.running.run_folder import staged_run_folder, write_results
+from spanbench.framework.running.runner import Progress, open_corpora, run_pipeline
+from spanbench.framework.running.tagging import Tagging
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,17 +11,17 @@ from spanbench.api.reading import ReadOptions, check_options, name_of, reader_at
 from spanbench.consumers.scoring.ranks import with_ranks
 from spanbench.consumers.scoring.spans import Spans
 from spanbench.consumers.scoring.vocabulary import NO_COMMON_LABEL
-from spanbench.framework.corpus import Corpus
+from spanbench.framework.config.parameters import build
+from spanbench.framework.config.pipeline import Pipeline, Sink
+from spanbench.framework.config.yaml_nodes import Node
 from spanbench.framework.errors import ConfigError
-from spanbench.framework.formats import recognize
+from spanbench.framework.input.corpus import Corpus
+from spanbench.framework.input.formats import recognize
+from spanbench.framework.input.predictions import Stored
 from spanbench.framework.model import ALTERNATIVES
-from spanbench.framework.parameters import build
-from spanbench.framework.pipeline import Pipeline, Sink
-from spanbench.framework.predictions import Stored
 from spanbench.framework.registry import Registry
 from spanbench.framework.results import Results
-from spanbench.framework.runner import run_pipeline
-from spanbench.framework.yaml_nodes import Node
+from spanbench.framework.running.runner import run_pipeline
 
 
 class MatchOptions(TypedDict, total=False):

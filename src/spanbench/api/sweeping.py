@@ -13,22 +13,22 @@ from spanbench.api.reporting import copied_report, write_report
 from spanbench.api.scoring import ScoreOptions, stored_pipeline
 from spanbench.consumers.report.recording import recorded
 from spanbench.framework.components import Reader
-from spanbench.framework.config import build_pipeline
-from spanbench.framework.config_files import merge_config
-from spanbench.framework.corpus import OpenCorpus
+from spanbench.framework.config.includes import merge_config
+from spanbench.framework.config.loading import build_pipeline
+from spanbench.framework.config.parameters import parameters_of, resolved_parameters
+from spanbench.framework.config.pipeline import Pipeline
+from spanbench.framework.config.yaml_nodes import Node
 from spanbench.framework.errors import ConfigError
+from spanbench.framework.input.corpus import OpenCorpus
 from spanbench.framework.labels import LabelRules
-from spanbench.framework.manifest import make_manifest
 from spanbench.framework.model import ALTERNATIVES, GOLD, RESERVED_LAYERS
 from spanbench.framework.notes import Notes
-from spanbench.framework.parameters import parameters_of, resolved_parameters
-from spanbench.framework.pipeline import Pipeline
 from spanbench.framework.registry import Registry
 from spanbench.framework.results import Results
-from spanbench.framework.run_folder import staged_run_folder, write_results
-from spanbench.framework.runner import Progress, run_pipeline
-from spanbench.framework.sweeps import COMBINED, CONCEPT, MENTION
-from spanbench.framework.yaml_nodes import Node
+from spanbench.framework.running.manifest import make_manifest
+from spanbench.framework.running.run_folder import staged_run_folder, write_results
+from spanbench.framework.running.runner import Progress, run_pipeline
+from spanbench.framework.sweeps.sweep import COMBINED, CONCEPT, MENTION
 
 
 def sweep(

@@ -11,18 +11,18 @@ from spanbench.consumers.terms.comparison import Extracted
 from spanbench.consumers.terms.consumer import Terms, gold_terms
 from spanbench.consumers.terms.measures import NORMALIZATIONS
 from spanbench.framework.components import Context, Reader
-from spanbench.framework.corpus import Corpus, OpenCorpus
+from spanbench.framework.config.parameters import build
+from spanbench.framework.config.pipeline import Pipeline, Sink
+from spanbench.framework.config.yaml_nodes import Node
 from spanbench.framework.errors import ConfigError, CorpusError, excerpt
-from spanbench.framework.files import is_folder, one_file
-from spanbench.framework.formats import reader_for, recognize
+from spanbench.framework.input.corpus import Corpus, OpenCorpus
+from spanbench.framework.input.files import is_folder, one_file
+from spanbench.framework.input.formats import reader_for, recognize
+from spanbench.framework.input.predictions import Stored
 from spanbench.framework.model import GOLD
 from spanbench.framework.notes import Notes
-from spanbench.framework.parameters import build
-from spanbench.framework.pipeline import Pipeline, Sink
-from spanbench.framework.predictions import Stored
 from spanbench.framework.registry import Registry
 from spanbench.framework.results import Results
-from spanbench.framework.yaml_nodes import Node
 from spanbench.readers.terms.entries import Entry, TermFile
 from spanbench.readers.terms.json_terms import load_json
 from spanbench.readers.terms.term_list import TermList, holds_json

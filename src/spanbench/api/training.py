@@ -15,15 +15,15 @@ from spanbench.engines.taggers.crf.examples import OUTSIDE, Example, examples_of
 from spanbench.engines.taggers.crf.learning import PASSES, RUNS, learn
 from spanbench.engines.taggers.crf.model import is_model
 from spanbench.framework.components import Reader
-from spanbench.framework.corpus import Corpus, OpenCorpus
+from spanbench.framework.config.pipeline import Pipeline
 from spanbench.framework.errors import ConfigError, CorpusError, OutputError
+from spanbench.framework.input.corpus import Corpus, OpenCorpus
+from spanbench.framework.input.predictions import Stored
 from spanbench.framework.model import ALTERNATIVES, GOLD, Document
 from spanbench.framework.notes import Notes
-from spanbench.framework.pipeline import Pipeline
-from spanbench.framework.predictions import Stored
 from spanbench.framework.registry import Registry
 from spanbench.framework.results import Results
-from spanbench.framework.runner import Progress, run_pipeline
+from spanbench.framework.running.runner import Progress, run_pipeline
 from spanbench.framework.staging import staged
 from spanbench.framework.steps import Step
 

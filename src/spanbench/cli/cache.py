@@ -7,8 +7,8 @@ from spanbench.cli.output import print_table, printable
 @click.argument("action", type=click.Choice(["show", "clear"], case_sensitive=False), default="show")
 def command(action: str) -> None:
     """Show the cached layers, or clear them and the lexicons' indexes. Downloads and models stay."""
-    from spanbench.framework.layer_cache import LayerCache, clear_indexes
-    from spanbench.framework.locations import index_folder
+    from spanbench.framework.config.locations import index_folder
+    from spanbench.framework.running.layer_cache import LayerCache, clear_indexes
 
     cache = LayerCache()
     size, folder = _megabytes(cache.size()), printable(str(cache.folder))

@@ -28,7 +28,7 @@ def _joined(context: click.Context, option: click.Parameter, values: tuple[str, 
 def _parameters(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, Any]:
     if not values:
         return {}
-    from spanbench.framework.yaml_nodes import parse_yaml
+    from spanbench.framework.config.yaml_nodes import parse_yaml
 
     return {key: parse_yaml(value) for key, value in _pairs(context, option, values).items()}
 

@@ -32,7 +32,7 @@ from spanbench.cli.output import print_results, printable, progress_bar
 @gated
 def command(config: str, out: Path | None, no_cache: bool, as_json: bool, **options: Any) -> "spanbench.Results":
     """Run a YAML pipeline or a shipped config."""
-    from spanbench.framework.run_folder import unused_folder
+    from spanbench.framework.running.run_folder import unused_folder
 
     table = options.pop("table")
     # Stdout is for results, whatever a plugin prints.

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from spanbench import Document, EngineError, Mention
-from spanbench.framework.execution import run_engine
+from spanbench.framework.running.execution import run_engine
 from spanbench.framework.steps import Step
 
 SOURCES = Path(__file__).parent / "uima"

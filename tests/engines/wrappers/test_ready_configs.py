@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from spanbench.framework.locations import shipped_folder
+from spanbench.framework.config.locations import shipped_folder
 
 TEXT = "Both IL-2 and NF-kappa B (x<5/7) rise.\nNo gene."
 GOLD = [{"id": "a", "text": TEXT, "spans": [[5, 9, "gene"], [14, 24, "gene"]]}, {"id": "b", "text": "No gene."}]

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from spanbench.framework.fingerprints import Fingerprints
-from spanbench.framework.sources import Sources
+from spanbench.framework.running.fingerprints import Fingerprints
+from spanbench.framework.running.sources import Sources
 from spanbench.framework.steps import Step
 
 PYTHON = sys.executable

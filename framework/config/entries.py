@@ -1,0 +1,135 @@
+"""The named entries of a config, checked and built."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from spanbench.framework.components import Engine
+from spanbench.framework.config.parameters import build, convert, located, resolved_parameters
+from spanbench.framework.config.pipeline import Sink
+from spanbench.framework.config.yaml_nodes import Node
+from spanbench.framework.errors import ConfigError, suggest
+from spanbench.framework.input.predictions import StoredEngine
+from spanbench.framework.labels import LabelRules
+from spanbench.framework.model import GOLD
+from spanbench.framework.registry import Kind, Registry
+from spanbench.framework.steps import ListedAggregate, OnError, Step, in_dependency_order
+
+# Names become folder names, and are joined by "+" and "/" in results.
+_NAME = re.compile(r"\w[\w.-]{0,99}")
+
+Resolved = dict[str, Any]
+
+
+def check_name(name: str, node: Node, what: str) -> None:
+    if not _NAME.fullmatch(name):
+        raise node.error(f"{what} has an unusable name", "Use letters, digits, '_', '-' and '.'.")
+
+
+class Entry:
+    """One named corpus, engine or consumer of a config."""
+
+    _KEYS: dict[Kind, tuple[str, ...]] = {  # noqa: RUF012
+        "reader": ("use", "with", "map", "only", "alternatives"),
+        "engine": ("use", "with", "in", "map", "only", "engines", "on_error", "timeout"),
+        "consumer": ("use", "with", "in"),
+    }
+
+    def __init__(self, kind: Kind, name: str, node: Node, registry: Registry, *, what: str = "") -> None:
+        self.name, self.node, self.registry = name, node, registry
+        self.what = what or f"{'corpus' if kind == 'reader' else kind} '{name}'"
+        check_name(name, node, self.what)
+        self.keys = node.mapping(self.what, self._KEYS[kind])
+        if "use" not in self.keys:
+            raise node.error(f"{self.what} has no 'use'", f"Add one. {suggest(name, registry.names(kind))}")
+        self.use = self.keys["use"].string(f"'use' of {self.what}")
+        try:
+            self.component_class = registry.get(kind, self.use)
+        except ConfigError as error:
+            raise error.at(self.keys["use"].path, self.keys["use"].line) from None
+        self.parameters = self.keys.get("with", replace(node, value=None))
+
+    def get(self, key: str, wanted: Any, default: Any) -> Any:
+        return convert(self.keys[key], wanted, f"'{key}' of {self.what}") if key in self.keys else default
+
+    def build(self, parameters: Node | None = None) -> Any:
+        return build(self.component_class, parameters or self.parameters, self.what, self.registry)
+
+    def check(self, check: Callable[[], None]) -> None:
+        try:
+            check()
+        except Exception as error:
+            raise located(error, self.parameters, self.what) from error
+
+    def labels(self) -> LabelRules:
+        return LabelRules(map=self.get("map", dict[str, str], {}), only=self.get("only", tuple[str, ...], ()))
+
+    def resolved(self, component: object, labels: LabelRules, **more: Any) -> Resolved:
+        entry = {"use": self.use, **more, "with": resolved_parameters(component)}
+        entry |= {"map": dict(labels.map), "only": list(labels.only)}
+        return {key: value for key, value in entry.items() if value}
+
+
+def build_steps(nodes: dict[str, Node], given: Sequence[str], registry: Registry, resolved: Resolved) -> list[Step]:
+    """The steps of a config or of an aggregate, as listed. `given` are the aggregate's own inputs."""
+    entries = {name: Entry("engine", name, node, registry) for name, node in nodes.items()}
+    steps = [build_step(entry, resolved) for entry in entries.values()]
+    try:
+        in_dependency_order(steps, given)
+    except ConfigError as error:
+        entry = entries[error.key or ""]
+        node = entry.keys.get("in", entry.node)
+        raise error.at(node.path, node.line) from None
+    for step in steps:
+        entries[step.name].check(partial(step.engine.check, step.inputs))
+    return steps
+
+
+def build_step(entry: Entry, resolved: Resolved) -> Step:
+    inputs, labels = entry.get("in", tuple[str, ...], tuple(entry.component_class.reads)), entry.labels()
+    engine: Engine
+    if entry.component_class is ListedAggregate:
+        entry.parameters.mapping(entry.what, ())
+        nodes = entry.keys.get("engines", Node(None)).mapping(f"'engines' of {entry.what}")
+        if not nodes:
+            raise entry.node.error(f"{entry.what} has no engines", "List them under its key `engines`.")
+        members: Resolved = {}
+        engine = ListedAggregate(tuple(build_steps(nodes, inputs, entry.registry, members)))
+        for member in engine.members:
+            for key in ("on_error", "timeout"):
+                members[member.name].pop(key, None)
+                if given := nodes[member.name].mapping(member.name).get(key):
+                    hint = f"An aggregate runs as one engine: give '{key}' to '{entry.name}'."
+                    raise given.error(f"engine '{member.name}' is inside an aggregate, so it has no '{key}'", hint)
+            if isinstance(member.engine, StoredEngine):
+                hint = "List it under the config's own `engines`, and name it in the aggregate's `in`."
+                raise nodes[member.name].error(f"the stored layer '{member.name}' cannot be inside an aggregate", hint)
+        resolved[entry.name] = entry.resolved(None, labels, **{"in": list(inputs)}, engines=members)
+    elif "engines" in entry.keys:
+        raise entry.keys["engines"].error(f"{entry.what} cannot hold engines", "Write `use: aggregate`.")
+    else:
+        engine = entry.build()
+        resolved[entry.name] = entry.resolved(engine, labels, **{"in": list(inputs)})
+        if entry.component_class.reads:
+            resolved[entry.name]["in"] = list(inputs)
+    on_error, timeout = entry.get("on_error", OnError, Step.on_error), entry.get("timeout", float, Step.timeout)
+    if timeout <= 0:
+        raise entry.keys["timeout"].error(f"'timeout' of {entry.what} is {timeout:g}", "Give it in seconds, above 0.")
+    if not isinstance(engine, StoredEngine):
+        resolved[entry.name] |= {"on_error": on_error, "timeout": timeout}
+    return Step(entry.name, engine, inputs, labels=labels, on_error=on_error, timeout=timeout)
+
+
+def build_sink(entry: Entry, known: tuple[str, ...], resolved: Resolved) -> Sink:
+    layers = entry.get("in", tuple[str, ...], known)
+    for layer in layers:
+        if layer not in (*known, GOLD):
+            raise entry.keys["in"].error(f"{entry.what} reads the unknown layer '{layer}'", suggest(layer, known))
+        if layers.count(layer) > 1:
+            raise entry.keys["in"].error(f"{entry.what} reads '{layer}' twice", "Name each layer once.")
+    consumer = entry.build()
+    entry.check(partial(consumer.check, layers, entry.registry))
+    resolved[entry.name] = entry.resolved(consumer, LabelRules()) | {"in": list(layers)}
+    return Sink(entry.name, consumer, layers)

@@ -1,0 +1,98 @@
+"""Turns a YAML config into a pipeline, checking all of it before any work starts."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from spanbench.framework.config.entries import Entry, Resolved, build_sink, build_steps
+from spanbench.framework.config.includes import CONFIG_SCHEMA, MergedConfig, read_config
+from spanbench.framework.config.locations import portable
+from spanbench.framework.config.parameters import located
+from spanbench.framework.config.pipeline import Pipeline, Sink
+from spanbench.framework.config.yaml_nodes import Node
+from spanbench.framework.errors import ConfigError
+from spanbench.framework.input.corpus import Corpus
+from spanbench.framework.input.formats import reader_for
+from spanbench.framework.input.predictions import Stored, StoredEngine
+from spanbench.framework.model import ALTERNATIVES
+from spanbench.framework.registry import Registry
+from spanbench.framework.steps import Step, in_dependency_order
+from spanbench.framework.sweeps.loading import build_sweep
+from spanbench.framework.sweeps.sweep import Sweep
+
+_DEFAULT_CONSUMERS = {"mentions": Node.of({"use": "spans"})}
+
+
+def load_pipeline(path: Path, registry: Registry) -> Pipeline:
+    return build_pipeline(read_config(path), registry, name=path.stem)
+
+
+def build_pipeline(config: MergedConfig, registry: Registry, *, name: str) -> Pipeline:
+    for plugin in config.plugins:
+        registry.load_file(plugin)
+    if not config.sections["corpora"]:
+        hint = "Add one, such as `corpora: {test: {use: conll, with: {path: test.tsv}}}`."
+        raise config.root.error("the config has no corpus", hint)
+    resolved: Resolved = {"schema": CONFIG_SCHEMA}
+    if config.description:
+        resolved["description"] = config.description
+    if registry.plugin_files:
+        resolved["plugins"] = [portable(plugin) for plugin in registry.plugin_files]
+    resolved |= {"corpora": {}, "engines": {}, "consumers": {}}
+    corpora = [
+        _corpus(Entry("reader", name, node, registry), resolved["corpora"])
+        for name, node in config.sections["corpora"].items()
+    ]
+    steps = build_steps(config.sections["engines"], (), registry, resolved["engines"])
+    layers = tuple(step.name for step in steps)
+    sinks = [
+        build_sink(Entry("consumer", name, node, registry), layers, resolved["consumers"])
+        for name, node in (config.sections["consumers"] or _DEFAULT_CONSUMERS).items()
+    ]
+    corpora = [_with_stored(corpus, steps, config.sections["engines"]) for corpus in corpora]
+    ordered = [step for step in in_dependency_order(steps) if not isinstance(step.engine, StoredEngine)]
+    sweeps = [build_sweep(key, config, steps, registry, resolved) for key in config.sections["sweeps"]]
+    return Pipeline(
+        name=name,
+        registry=registry,
+        corpora=corpora,
+        steps=[*ordered, *(step for sweep in sweeps for step in sweep.steps_run_ahead)],
+        sinks=[*sinks, *(_sweep_sink(sweep, registry) for sweep in sweeps)],
+        sweeps=sweeps,
+        resolved=resolved,
+    )
+
+
+def _sweep_sink(sweep: Sweep, registry: Registry) -> Sink:
+    consumer = registry.get("consumer", "sweep")()
+    consumer.sweep = sweep
+    return Sink(sweep.name, consumer, sweep.reads)
+
+
+def _corpus(entry: Entry, resolved: Resolved) -> Corpus:
+    reader, labels = entry.build(), entry.labels()
+    path = entry.get("alternatives", Path | None, None)
+    resolved[entry.name] = entry.resolved(reader, labels, alternatives=path and portable(path))
+    if path is None:
+        return Corpus(entry.name, reader, labels=labels)
+    alternatives = reader_for(
+        path,
+        entry.registry,
+        encoding=getattr(reader, "encoding", "utf-8"),
+        trust_offsets=getattr(reader, "trust_offsets", False),
+        if_empty=entry.use,
+    )
+    return Corpus(entry.name, reader, labels=labels, stored=(Stored(ALTERNATIVES, alternatives, labels=labels),))
+
+
+def _with_stored(corpus: Corpus, steps: Sequence[Step], nodes: dict[str, Node]) -> Corpus:
+    stored = list(corpus.stored)
+    for step in steps:
+        if isinstance(step.engine, StoredEngine):
+            try:
+                reader = step.engine.reader(corpus.name)
+            except ConfigError as error:
+                raise located(error, nodes[step.name], f"engine '{step.name}'") from None
+            skip = step.engine.skip_unknown_documents
+            stored.append(Stored(step.name, reader, labels=step.labels, skip_unknown_documents=skip))
+    return replace(corpus, stored=tuple(stored))

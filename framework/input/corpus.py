@@ -1,0 +1,113 @@
+"""A corpus: a reader with its label rules and stored layers, checked whole and then streamed."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from spanbench.framework.components import Reader
+from spanbench.framework.errors import CorpusError
+from spanbench.framework.input.predictions import Predictions, Stored
+from spanbench.framework.input.reading import Roster, read_documents
+from spanbench.framework.labels import LabelRules
+from spanbench.framework.model import GOLD, Document, Layer
+from spanbench.framework.notes import Notes
+
+# A corpus that takes about this much memory, or less, is not worth reading twice.
+_SMALL_BYTES = 32_000_000
+
+
+@dataclass(frozen=True)
+class Corpus:
+    name: str
+    reader: Reader
+    labels: LabelRules = field(default_factory=LabelRules, kw_only=True)
+    stored: tuple[Stored, ...] = field(default=(), kw_only=True)
+
+
+def _weight(document: Document) -> int:
+    """Roughly the bytes that a document takes in memory."""
+    structures = len(document.foreign.structures) if document.foreign else 0
+    return 800 + len(document.text) + 200 * sum(map(len, document.layers.values())) + 600 * structures
+
+
+class OpenCorpus:
+    """A corpus that has been read through once, so that every fault in it shows before any tagging.
+
+    Iterating reads it again, unless it is small or `keep` holds it in memory. All notes come from opening.
+    Layers that came with a document give way to stored layers and to those named in `replaced`.
+    """
+
+    def __init__(self, corpus: Corpus, notes: Notes, *, keep: bool = False, replaced: Iterable[str] = ()) -> None:
+        self.name = corpus.name
+        self._corpus = corpus
+        self._replaced = {*replaced, *(stored.name for stored in corpus.stored)}
+        self._roster = Roster()
+        self._kept: list[Document] | None = []
+        self._unlisted: list[Document] = []
+        self._layers: dict[str, list[Layer]] = {}
+        # Notes of one kind and subject are added up, so the gold must not share its name with a system.
+        own_notes = notes.about(f"{corpus.name} (gold)" if corpus.name in self._replaced else corpus.name)
+        weight = 0
+        for document in read_documents(corpus.reader, corpus.labels, own_notes, self._roster):
+            for name in sorted(self._replaced.intersection(document.layers)):
+                own_notes.add(f"the layer '{name}' that came with the corpus is replaced by this run's")
+            if self._kept is not None:
+                self._kept.append(document)
+                if not keep and (weight := weight + _weight(document)) > _SMALL_BYTES:
+                    self._kept = None
+        self._listed = self._roster.size
+        if corpus.stored:
+            self._read_stored(notes)
+
+    def __len__(self) -> int:
+        return self._roster.size
+
+    def __iter__(self) -> Iterator[Document]:
+        for position, source in enumerate(self._gold()):
+            document = source.copy(without=self._replaced)
+            for name, layers in self._layers.items():
+                document.add_layer(name, layers[position])
+            yield document
+
+    def add_layers(self, name: str, layers: list[Layer]) -> None:
+        """Give each document, in order, one more layer."""
+        self._layers[name] = layers
+
+    def _gold(self) -> Iterator[Document]:
+        if self._kept is not None:
+            yield from self._kept
+        else:
+            roster = Roster()
+            for document in read_documents(self._corpus.reader, self._corpus.labels, Notes(), roster):
+                if roster.size > self._listed:
+                    break
+                yield document
+            if roster.listings != self._roster.listings[: len(self._roster.listings) - len(self._unlisted)]:
+                hint = "Leave its files alone during a run. A reader must yield the same documents each time."
+                raise CorpusError(f"the corpus '{self.name}' changed while it was being read", hint=hint)
+        yield from self._unlisted
+
+    def _read_stored(self, notes: Notes) -> None:
+        sources = {stored.name: Predictions(stored, notes.about(stored.name)) for stored in self._corpus.stored}
+        if self._roster.sparse:
+            self._add_unlisted(sources, notes)
+        for name, predictions in sources.items():
+            predictions.pair(self._roster)
+            self._layers[name] = []
+        for position, document in enumerate(self._gold()):
+            for name, predictions in sources.items():
+                self._layers[name].append(predictions.layer(position, document))
+        for predictions in sources.values():
+            predictions.finish()
+
+    def _add_unlisted(self, sources: dict[str, Predictions], notes: Notes) -> None:
+        """A genelist leaves out the documents without genes, so they are those that only predictions name."""
+        listed = {listing.id for listing in self._roster.listings}
+        unlisted = {name: sorted(set(predictions.ids()) - listed) for name, predictions in sources.items()}
+        for name, ids in unlisted.items():
+            for id in ids:
+                notes.about(name).count("documents that the gold does not list; all false positives", id)
+        for id in sorted({id for ids in unlisted.values() for id in ids}):
+            document = Document(id, None)
+            document.add_layer(GOLD, Layer(has_offsets=False))
+            self._unlisted.append(document)
+            self._roster.add(id, 0)

@@ -1,0 +1,65 @@
+"""Makes the reader for a path, recognising its format where none is given."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from spanbench.framework.components import Reader
+from spanbench.framework.config.parameters import build, parameters_of
+from spanbench.framework.config.yaml_nodes import Node
+from spanbench.framework.errors import ConfigError, CorpusError
+from spanbench.framework.input.files import Probe, archive_of
+from spanbench.framework.registry import Registry
+from spanbench.framework.running.execution import blame
+
+
+def reader_for(
+    path: Path,
+    registry: Registry,
+    *,
+    format: str | None = None,
+    encoding: str = "utf-8",
+    trust_offsets: bool = False,
+    options: Mapping[str, Any] | None = None,
+    if_empty: str | None = None,
+) -> Reader:
+    """`options` are further parameters of the reader. `if_empty` is the format of a file with nothing in it."""
+    name = format or recognize(path, registry, encoding=encoding, if_empty=if_empty)
+    reader_class = registry.get("reader", name)
+    accepted = parameters_of(reader_class)
+    if "path" not in accepted:
+        raise ConfigError(f"the reader '{name}' takes no path", hint="Use it from a config, with `spanbench run`.")
+    general = {"path": path, "encoding": encoding, "trust_offsets": trust_offsets}
+    given = {key: value for key, value in general.items() if key in accepted} | dict(options or {})
+    reader: Reader = build(reader_class, Node.of(given), f"reader '{name}'")
+    return reader
+
+
+def recognize(path: Path, registry: Registry, *, encoding: str = "utf-8", if_empty: str | None = None) -> str:
+    probe = Probe(path, encoding)
+    fitting = []
+    for name in registry.names("reader"):
+        try:
+            reader_class = registry.get("reader", name)
+        except ConfigError:
+            continue  # One broken plugin must not stop other formats from being read.
+        with blame(f"the reader '{name}'"):
+            if reader_class.recognizes(probe):
+                fitting.append(name)
+    fitting = [name for name in fitting if not registry.get("reader", name).last_resort] or fitting
+    if len(fitting) == 1:
+        return fitting[0]
+    if fitting:
+        hint = f"Choose one with --format (or --gold-format, --pred-format), as in --format {fitting[0]}."
+        raise CorpusError(f"fits several formats: {', '.join(fitting)}", path=path, hint=hint)
+    if not any(head.strip() for head in probe.heads):
+        if if_empty:
+            return if_empty
+        raise CorpusError("is empty", path=path, hint="Check the path.")
+    if packed := next((file for file in probe.files if archive_of(file.path) == file.path), None):
+        raise CorpusError("holds an archive, and no corpus beside it", path=path, hint=f"Name {packed.path} itself.")
+    if any("\0" in head for head in probe.heads):
+        hint = 'If it is UTF-16, as Excel\'s "Unicode Text" is, give --encoding utf-16.'
+        raise CorpusError(f"is not {encoding} text", path=path, hint=hint)
+    hint = f"Name it with --format: {', '.join(registry.names('reader'))}."
+    raise CorpusError("its format is not recognised", path=path, hint=hint)

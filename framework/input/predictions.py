@@ -1,0 +1,173 @@
+"""Stored predictions, paired with the gold's documents."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import accumulate
+
+from spanbench.framework.components import Engine, Reader
+from spanbench.framework.errors import ConfigError, CorpusError, excerpt
+from spanbench.framework.input.reading import Listing, Roster, offset_check, read_records
+from spanbench.framework.input.record import Record
+from spanbench.framework.input.unnamed_documents import with_gold_ids
+from spanbench.framework.labels import LabelRules
+from spanbench.framework.model import ALTERNATIVES, Document, Layer
+from spanbench.framework.notes import Notes
+
+_SPACE = re.compile(r"\s")
+
+
+@dataclass(frozen=True)
+class Stored:
+    """A layer that is read from a file instead of being made by an engine."""
+
+    name: str
+    reader: Reader
+    labels: LabelRules = field(default_factory=LabelRules, kw_only=True)
+    skip_unknown_documents: bool = field(default=False, kw_only=True)
+
+
+class StoredEngine(Engine):
+    """An engine whose layer is read with the corpus, where it can be checked against the whole gold."""
+
+    skip_unknown_documents: bool = False
+
+    def reader(self, corpus: str) -> Reader:
+        raise NotImplementedError
+
+    def check(self, inputs: Sequence[str]) -> None:
+        if inputs:
+            raise ConfigError("a stored layer reads no other layer", hint="Remove its `in`.")
+
+
+class Predictions:
+    """One stored layer. Use it in this order: `pair`, `layer` for each gold document, `finish`."""
+
+    def __init__(self, stored: Stored, notes: Notes) -> None:
+        self._stored = stored
+        self._notes = notes
+        self._records = list(read_records(stored.reader, notes, predictions=True))
+        self._check = offset_check(stored.reader, notes)
+        self._paired: dict[int, Record] = {}
+        self._has_offsets = not any(record.ids_only for record in self._records)
+        self._sparse = bool(self._records) and all(record.sparse for record in self._records)
+        if self._records and not any(record.annotated for record in self._records):
+            path = getattr(stored.reader, "path", None)
+            raise CorpusError("holds plain text and no predictions", path=path, hint="Check the path and format.")
+
+    def ids(self) -> list[str]:
+        return [record.id for record in self._records if record.id is not None]
+
+    def pair(self, roster: Roster) -> None:
+        records = self._records
+        if len(records) == 1 and records[0].id is None and len(roster.listings) > 1:
+            records = self._split(records[0], roster.listings)
+        gold: dict[str, list[Listing]] = defaultdict(list)
+        for listing in roster.listings:
+            gold[listing.id].append(listing)
+        predicted: dict[str, list[Record]] = defaultdict(list)
+        for record in with_gold_ids(records, roster, self._notes):
+            predicted[record.id or ""].append(record)
+        for id, copies in predicted.items():
+            self._pair_copies(id, copies, gold.get(id, []), roster)
+
+    def layer(self, position: int, document: Document) -> Layer:
+        record = self._paired.pop(position, None)
+        if record is None:
+            if self._sparse and self._stored.name != ALTERNATIVES:
+                self._notes.count("gold documents with no line in this file, taken as having no predictions")
+            return Layer(answered=self._sparse, has_offsets=self._has_offsets)
+        if record.text is not None and document.has_text and not record.ids_only:
+            self._compare_text(record, record.text, document)
+        mentions = self._check.resolve(record, document.id, document.text if document.has_text else record.text)
+        mentions = self._stored.labels.apply(mentions, self._notes)
+        return Layer(mentions, tuple(record.ids), has_offsets=self._has_offsets)
+
+    def finish(self) -> None:
+        self._check.finish()
+
+    def _pair_copies(self, id: str, records: list[Record], listings: list[Listing], roster: Roster) -> None:
+        if len(records) != len(listings):
+            listings = [listing for listing in listings if not listing.repeat]
+        if len(records) > max(1, len(listings)):
+            distinct = list({record.fingerprint(): record for record in records}.values())
+            kind = "repeated records, identical to an earlier one and counted once"
+            self._notes.count(kind, id, times=len(records) - len(distinct))
+            records = distinct
+        for listing, record in zip(listings, records, strict=False):
+            if not listing.repeat:
+                self._paired[listing.position] = record
+            elif record.fingerprint() != self._paired[listing.position].fingerprint():
+                self._notes.count("differing predictions for a repeat of a gold document; the first are used", id)
+        for record in records[len(listings) :]:
+            if listings or not self._stored.skip_unknown_documents:
+                raise _unknown(id, record, bool(listings), roster)
+            self._notes.count("documents that the gold lacks, skipped", id)
+            self._notes.count("mentions in those skipped documents", times=len(record.mentions))
+
+    def _split(self, record: Record, listings: list[Listing]) -> list[Record]:
+        """Cut tagged tokens that lost their document breaks at the gold's, if the lengths add up."""
+        begins = list(accumulate((listing.length + 1 for listing in listings), initial=0))
+        if record.text is None or record.stated or len(record.text) + 1 != begins[-1]:
+            return [record]
+        parts = [
+            replace(record, id=listing.id, text=record.text[begin : begin + listing.length], mentions=[])
+            for listing, begin in zip(listings, begins, strict=False)
+        ]
+        for mention in record.mentions:
+            index = bisect_right(begins, mention.begin) - 1
+            if mention.end >= begins[index + 1]:
+                return [record]
+            shift = begins[index]
+            parts[index].mentions.append(mention._replace(begin=mention.begin - shift, end=mention.end - shift))
+        self._notes.add("the file has no document breaks, so the gold's are used")
+        return parts
+
+    def _compare_text(self, record: Record, text: str, document: Document) -> None:
+        gold, predicted = document.text.rstrip(), text.rstrip()
+        if gold == predicted:
+            return
+        gold, predicted = _SPACE.sub(" ", gold), _SPACE.sub(" ", predicted)
+        if gold == predicted:
+            # Formats join title and abstract with a space or a line break; no offset moves.
+            self._notes.count(
+                "documents whose text differs from the gold's only in the kind of white space", document.id
+            )
+            return
+        at = next((at for at, (a, b) in enumerate(zip(gold + "\n", predicted + "\n", strict=False)) if a != b), 0)
+        window = slice(max(0, at - 20), at + 25)
+        line = document.text.count("\n", 0, at) + 1
+        raise CorpusError(
+            f"document {document.id}: the text differs from the gold's at character {at} (sentence or line {line}): "
+            f"{excerpt(text[window])} against the gold's {excerpt(document.text[window])}",
+            path=record.path,
+            line=record.line,
+            hint=_why_texts_differ(document.text, text, at),
+        )
+
+
+def _why_texts_differ(gold: str, predicted: str, at: int) -> str:
+    if gold.startswith("\ufeff") != predicted.startswith("\ufeff"):
+        return "One text starts with a byte-order mark, which counts as a character. Use the same text on both sides."
+    if ("\r\n" in gold) != ("\r\n" in predicted):
+        return "One text has CRLF line ends and the other LF. Use the same text on both sides."
+    if at == min(len(gold.rstrip()), len(predicted.rstrip())):
+        return "One text ends early. Check that no file is cut off, and that both break documents alike."
+    return "Offsets into different texts cannot be compared. Check for lost, added or changed tokens."
+
+
+def _unknown(id: str, record: Record, repeated: bool, roster: Roster) -> CorpusError:
+    if repeated:
+        hint = "Put all of a document's mentions in one record."
+        message = f"document {excerpt(id)} has more records than in the gold"
+        return CorpusError(message, path=record.path, line=record.line, hint=hint)
+    sample = ", ".join(excerpt(listing.id) for listing in roster.listings[:3])
+    return CorpusError(
+        f"document {excerpt(id)} is not in the gold",
+        path=record.path,
+        line=record.line,
+        hint=f"Documents pair by id; the gold has {roster.size}, starting with {sample}. "
+        "To leave the others out, give --skip-unknown-documents.",
+    )

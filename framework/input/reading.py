@@ -1,0 +1,140 @@
+"""Turns what a reader yields into checked documents."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from spanbench.framework.components import Reader
+from spanbench.framework.errors import CorpusError
+from spanbench.framework.input.offsets import OffsetCheck
+from spanbench.framework.input.record import Record
+from spanbench.framework.labels import LabelRules
+from spanbench.framework.limits import limit, past_limit
+from spanbench.framework.model import GOLD, Document, Layer
+from spanbench.framework.notes import Notes
+from spanbench.framework.running.execution import blame, checked_mention
+
+
+class Listing(NamedTuple):
+    """One record of the gold. A repeat has the `position` of the document that it was merged into."""
+
+    id: str
+    position: int
+    repeat: bool
+    length: int
+
+
+@dataclass
+class Roster:
+    """The gold's records in order, which is all that pairing predictions with them needs."""
+
+    listings: list[Listing] = field(default_factory=list)
+    size: int = 0
+    # The file names no documents.
+    numbered: bool = True
+    sparse: bool = False
+
+    def add(self, id: str, length: int) -> None:
+        self.listings.append(Listing(id, self.size, False, length))
+        self.size += 1
+
+
+def read_records(reader: Reader, notes: Notes, *, predictions: bool = False) -> Iterator[Record]:
+    longest = limit("document")
+    with blame(f"the reader {type(reader).__name__}"), _within_memory(reader):
+        items: Iterable[object] = reader.read_predictions(notes) if predictions else reader.read(notes)
+        for item in items:
+            record = item if isinstance(item, Record) else _as_record(item)
+            record.path = record.path or getattr(reader, "path", None)
+            if record.text and len(record.text) > longest:
+                raise past_limit("document", record.path)
+            yield record
+
+
+@contextmanager
+def _within_memory(reader: Reader) -> Iterator[None]:
+    """Too large an input is not the reader's failure."""
+    try:
+        yield
+    except MemoryError:
+        hint = "Split it, or allow the process more."
+        raise CorpusError("does not fit into memory", path=getattr(reader, "path", None), hint=hint) from None
+
+
+def read_documents(reader: Reader, labels: LabelRules, notes: Notes, roster: Roster) -> Iterator[Document]:
+    """Stream a corpus, listing it in `roster`. The verdict on its offsets falls after the last document."""
+    check = offset_check(reader, notes)
+    positions: dict[tuple[str, int], int] = {}
+    ids: set[str] = set()
+    seen_labels: set[str] = set()
+    for number, record in enumerate(read_records(reader, notes), 1):
+        id = str(number) if record.id is None else record.id
+        if record.id is not None:
+            roster.numbered = False
+            position = positions.setdefault((id, record.fingerprint()), roster.size)
+            if position < roster.size:
+                notes.count("repeated records, identical to an earlier one and counted once", id)
+                notes.count("mentions in those repeated records", times=len(record.mentions))
+                roster.listings.append(Listing(id, position, True, len(record.text or "")))
+                continue
+        if id in ids:
+            notes.count("repeated ids whose records differ; kept apart and paired in order", id)
+        ids.add(id)
+        roster.add(id, len(record.text or ""))
+        roster.sparse = record.sparse
+        document = Document(id, record.text, metadata=record.metadata)
+        document.foreign = record.foreign
+        if record.annotated:
+            mentions = check.resolve(record, id, record.text)
+            if labels:
+                seen_labels.update(mention.label for mention in mentions)
+            gold = Layer(labels.apply(mentions, notes), tuple(record.ids), has_offsets=not record.ids_only)
+            document.add_layer(GOLD, gold)
+        for name, layer in record.other_layers.items():
+            document.add_layer(name, layer)
+        yield document
+    if not roster.size:
+        raise CorpusError(
+            "holds no document",
+            path=getattr(reader, "path", type(reader).__name__),
+            hint="Check that this is the right file, and the right format for it.",
+        )
+    check.finish()
+    labels.note_unused(seen_labels, notes)
+
+
+def offset_check(reader: Reader, notes: Notes) -> OffsetCheck:
+    return OffsetCheck(notes, trust_offsets=getattr(reader, "trust_offsets", False))
+
+
+def _as_record(item: object) -> Record:
+    """A plugin's document or CAS, checked as strictly as a file."""
+    if isinstance(item, Document):
+        layers = {name: item.layer(name) for name in item.layers}
+        gold = layers.pop(GOLD, Layer())
+        record = Record(
+            id=str(item.id),
+            text=item.text if item.has_text else None,
+            mentions=list(gold.mentions),
+            ids=list(gold.ids),
+            ids_only=not gold.has_offsets,
+            annotated=item.has_layer(GOLD),
+            metadata=dict(item.metadata),
+            other_layers=layers,
+            foreign=item.foreign,
+        )
+    else:
+        from cassis import Cas
+
+        from spanbench.framework.uima.cas import to_record
+
+        if not isinstance(item, Cas):
+            raise TypeError(f"it yielded a {type(item).__name__}, not a Document or a cassis.Cas")
+        record = to_record(item)
+    record.stated = [(None, None)] * len(record.mentions)
+    try:
+        record.mentions = [checked_mention(mention, None) for mention in record.mentions]
+    except ValueError as error:
+        raise CorpusError(f"document {record.id}: {error}", hint="The reader made this mention.") from None
+    return record

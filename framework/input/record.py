@@ -1,0 +1,49 @@
+"""A record: one document as a file states it, before its offsets are checked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from spanbench.framework.input.units import Unit
+from spanbench.framework.model import Layer, Mention
+from spanbench.framework.uima.foreign import Foreign
+
+
+@dataclass(kw_only=True, slots=True)
+class Record:
+    """What the built-in readers yield. The framework converts and checks the offsets, in one place."""
+
+    # None where the format names no documents; they are then numbered from 1.
+    id: str | None
+    # None where the file has no text. Predictions then take the gold's.
+    text: str | None
+    path: Path | None = None
+    line: int | None = None
+    mentions: list[Mention] = field(default_factory=list)
+    # Beside each mention, the text that the file gives for it and its line. Left empty by readers
+    # that work the offsets out themselves, from tokens or markup, as there is then nothing to check.
+    stated: list[tuple[str | None, int | None]] = field(default_factory=list)
+    # What the offsets may count. With several, the one under which the mentions agree is used.
+    units: Sequence[Unit] = (Unit.CODE_POINTS,)
+    # Where passages begin, to recognise offsets that were counted from there.
+    passages: Sequence[int] = ()
+    # Identifiers that belong to the whole document.
+    ids: list[str] = field(default_factory=list)
+    # The format has identifiers and no offsets.
+    ids_only: bool = False
+    # The format leaves out documents that have no annotation, as a genelist does.
+    sparse: bool = False
+    # False for plain text, which says nothing about mentions.
+    annotated: bool = True
+    metadata: dict[str, str] = field(default_factory=dict)
+    other_layers: dict[str, Layer] = field(default_factory=dict)
+    foreign: Foreign | None = None
+
+    def add(self, mention: Mention, *, text: str | None = None, line: int | None = None) -> None:
+        """Add a mention whose offsets the file states, with the text that it states, if any."""
+        self.mentions.append(mention)
+        self.stated.append((text, line))
+
+    def fingerprint(self) -> int:
+        """Equal for records with the same content, within one process."""
+        return hash((self.text, frozenset(self.mentions), frozenset(self.ids)))

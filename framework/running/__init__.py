@@ -1,0 +1,1 @@
+"""Running a pipeline: the cache, workers, failures and the run folder."""

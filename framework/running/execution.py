@@ -1,0 +1,223 @@
+"""Runs one step on a batch of documents, and holds the engine to its contract."""
+
+import errno
+import math
+import operator
+import traceback
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import TypeVar
+
+from spanbench.framework.components import Engine
+from spanbench.framework.errors import EngineError, OutputError, SpanbenchError
+from spanbench.framework.labels import FILTERED
+from spanbench.framework.model import UNLABELED, Document, Layer, Mention
+from spanbench.framework.notes import Notes
+from spanbench.framework.steps import Aggregate, Step, in_dependency_order
+from spanbench.framework.uima.foreign import merge_foreign
+
+T = TypeVar("T")
+Watcher = Callable[[int | None], None]
+"""Is told at each step of the work which document it is for: its index, or None where that cannot be known."""
+
+# An engine that gives more mentions than this for one document is taken to be in an endless loop.
+_MENTIONS_IN_ANY_TEXT = 100_000
+_MENTIONS_A_CHARACTER = 10
+
+
+def annotate(step: Step, documents: Sequence[Document], notes: Notes) -> list[Layer]:
+    """The layer that `step` makes for each document, with its label rules applied."""
+    return [finish_layer(step, layer, notes) for layer in run_engine(step, documents)]
+
+
+def finish_layer(step: Step, layer: Layer, notes: Notes) -> Layer:
+    """Pass on what the engine noted, and apply the step's label rules."""
+    subject = step.noted_as or step.name
+    for kind, example in layer.notes:
+        notes.about(subject).count(kind, example)
+    if not step.labels:
+        return layer
+    return layer._replace(mentions=step.labels.apply(layer.mentions, notes.about(subject)))
+
+
+def run_engine(
+    step: Step, documents: Sequence[Document], within: str = "", *, watch: Watcher = lambda index: None
+) -> list[Layer]:
+    """The engine's own output for each document. `within` is the path of the enclosing aggregates."""
+    watch(None)
+    views = [engine_view(document, step) for document in documents]
+    if isinstance(step.engine, Aggregate):
+        return _run_aggregate(step, step.engine, views, within, watch)
+    who = f"engine '{within}{step.name}'"
+    with blame(who):
+        types = step.engine.type_system()
+    if types is not None:
+        from spanbench.framework.uima.cas import declare_types
+
+        for view in views:
+            declare_types(view, types)
+    batch = describe_work(who, views)
+    # An engine that takes a whole batch may be at work on any of it when it is asked for one answer.
+    one_by_one = type(step.engine).annotate_batch is Engine.annotate_batch
+    with blame(batch):
+        answers = iter(step.engine.annotate_batch(views))
+    layers = []
+    for index, view in enumerate(views):
+        watch(index if one_by_one else None)
+        with blame(f"{who}, on document '{view.id}',"):
+            answer = next(answers, None)
+            if answer is None:
+                raise EngineError("it gave no answer", hint="Yield mentions or return a list, even an empty one.")
+            layers.append(_collect(answer, view, step.name, within))
+    watch(None)
+    with blame(batch):
+        if next(answers, None) is not None:
+            raise EngineError("it gave more answers than there are documents")
+    return layers
+
+
+def describe_work(who: str, documents: Sequence[Document]) -> str:
+    """The subject of a sentence about a failure."""
+    if not documents:
+        return who
+    return f"{who}, on {'the batch that starts with ' if len(documents) > 1 else ''}document '{documents[0].id}',"
+
+
+def engine_view(document: Document, step: Step) -> Document:
+    """All that the step's engine may see of a document."""
+    view = document.view(step.inputs)
+    if view.foreign is not None:
+        view.foreign = view.foreign.without_gold()
+    return view
+
+
+def bounded(answer: Iterable[T], text: str) -> list[T]:
+    """The mentions that were found in a text, unless they come without end."""
+    limit = _MENTIONS_IN_ANY_TEXT + _MENTIONS_A_CHARACTER * len(text)
+    mentions = list(islice(answer, limit + 1))
+    if len(mentions) > limit:
+        message = f"it gave more than {limit:,} mentions for a text of {len(text):,} characters"
+        raise EngineError(message, hint="Look for an endless loop.")
+    return mentions
+
+
+def _collect(answer: Iterable[Mention], view: Document, name: str, within: str) -> Layer:
+    mentions = bounded(answer, view.text)
+    foreign = None
+    if view._cas is not None:
+        from spanbench.framework.uima.cas import harvest
+
+        added, foreign = harvest(view, layer=name, owner=within + name)
+        mentions += added
+        view.release_cas()
+    size = len(view.text) if view.has_text else None
+    checked = [checked_mention(mention, size) for mention in mentions]
+    checked.sort(key=operator.itemgetter(0, 1, 2))
+    return Layer(tuple(checked), foreign=foreign, notes=tuple(view._notes))
+
+
+def _run_aggregate(
+    step: Step, engine: Aggregate, views: Sequence[Document], within: str, watch: Watcher
+) -> list[Layer]:
+    with blame(f"engine '{within}{step.name}'"):
+        members = engine.steps(step.inputs)
+        ordered = in_dependency_order(members, step.inputs)
+        output = members[-1].name
+    for member in ordered:
+        layers = run_engine(member, views, f"{within}{step.name}/", watch=watch)
+        for view, layer in zip(views, layers, strict=True):
+            view.add_layer(member.name, _inner_layer(member, layer))
+    results = []
+    for view in views:
+        foreign = merge_foreign(view.layer(member.name).foreign for member in ordered)
+        noted = tuple(note for member in ordered for note in view.layer(member.name).notes)
+        results.append(view.layer(output)._replace(foreign=foreign and foreign.renamed(output, step.name), notes=noted))
+    return results
+
+
+def _inner_layer(member: Step, layer: Layer) -> Layer:
+    """A member's layer with its label rules applied. Its notes stay with it, under its name."""
+    noted = list(layer.notes)
+    if member.labels:
+        noted += [(FILTERED, label) for mention in layer.mentions if (label := member.labels.dropped(mention))]
+        layer = layer._replace(mentions=member.labels.apply(layer.mentions, Notes()))
+    return layer._replace(notes=tuple((f"{member.name}: {kind}", example) for kind, example in noted))
+
+
+def checked_mention(mention: object, text_length: int | None) -> Mention:
+    """A plugin's mention in plain Python values. Raises `ValueError` if it is malformed or out of range."""
+    if not isinstance(mention, Mention):
+        raise ValueError(f"{mention!r} is not a Mention")
+    begin, end, label, ids, score, fragments, reason = mention
+    # Most mentions, and so all tokens, are a plain span with a label, and need not be made anew.
+    if (
+        type(mention) is Mention
+        and type(begin) is type(end) is int
+        and type(label) is type(reason) is str
+        and type(ids) is tuple
+        and type(fragments) is tuple
+        and label
+        and not (ids or fragments)
+        and score is None
+        and 0 <= begin <= end <= (end if text_length is None else text_length)
+    ):
+        return mention
+    if not isinstance(label, str):
+        raise ValueError(f"the label {label!r} is not a string")
+    if isinstance(ids, str):
+        raise ValueError(f"ids must be a tuple of strings, such as ({ids!r},)")
+    if score is not None and not math.isfinite(score):
+        raise ValueError(f"the score {score} is not a finite number")
+    # Models hand out NumPy numbers, which JSON and XMI cannot hold.
+    plain = Mention(
+        operator.index(begin),
+        operator.index(end),
+        str(label) or UNLABELED,
+        tuple(map(str, ids)),
+        None if score is None else float(score),
+        (),
+        str(reason),
+    )
+    if fragments:
+        plain = plain.with_spans((operator.index(left), operator.index(right)) for left, right in fragments)
+        if (plain.begin, plain.end) != (begin, end):
+            raise ValueError(f"{begin}-{end} are not the outer edges of the fragments {fragments}")
+    for left, right in plain.spans:
+        if not 0 <= left <= right or (text_length is not None and right > text_length):
+            size = "" if text_length is None else f" of {text_length} characters"
+            raise ValueError(f"the span {left}-{right} is reversed or outside the text{size}")
+    return plain
+
+
+class blame:
+    """Turn whatever a component's code raises into an `EngineError` that names the component.
+
+    It is entered several times for each document, and a class is quicker than a generator.
+    """
+
+    __slots__ = ("_who",)
+
+    def __init__(self, who: str) -> None:
+        self._who = who
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        if error is None:
+            return
+        if isinstance(error, EngineError):
+            error.message = f"{self._who} failed: {error.message}"
+        elif isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            hint = "Check the free space where the results go, and in the folder for temporary files (TMPDIR)."
+            raise OutputError(f"the output of {self._who} cannot be written: {error.strerror}", hint=hint) from error
+        elif isinstance(error, Exception | SystemExit) and not isinstance(error, SpanbenchError):
+            raise EngineError(f"{self._who} failed: {describe_exception(error)}") from error
+
+
+def describe_exception(error: BaseException) -> str:
+    """An exception and the place that raised it, in one line."""
+    frames = traceback.extract_tb(error.__traceback__)
+    place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
+    return f"{type(error).__name__}: {error}{place}"

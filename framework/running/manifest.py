@@ -1,0 +1,70 @@
+"""The manifest: the versions and inputs that produced a run."""
+
+import hashlib
+import platform
+import re
+from datetime import UTC, datetime
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from spanbench.framework.config.locations import portable
+from spanbench.framework.config.pipeline import Pipeline
+from spanbench.framework.input.files import archive_of, files_in
+
+MANIFEST_SCHEMA = 1
+
+
+def digest(path: Path) -> str:
+    """The SHA-256 of a file; for a folder, that of the list of its files' hashes and names."""
+    if path.is_dir():
+        listing = "".join(f"{_file_digest(path / name)}  {name}\n" for name in _names_in(path))
+        return hashlib.sha256(listing.encode("utf-8", "surrogateescape")).hexdigest()
+    return _file_digest(archive_of(path) or path)
+
+
+def make_manifest(pipeline: Pipeline) -> dict[str, Any]:
+    return {
+        "schema": MANIFEST_SCHEMA,
+        "tool": "spanbench",
+        "config": pipeline.name,
+        "created": datetime.now(UTC).isoformat(timespec="seconds"),
+        "platform": platform.platform(),
+        "versions": {
+            "python": platform.python_version(),
+            **_package_versions(),
+            **pipeline.registry.plugin_versions,
+        },
+        "components": {
+            place: {"class": type(component).__qualname__, "version": str(component.version)}
+            for place, component in pipeline.components()
+        },
+        "inputs": {
+            portable(path): {"sha256": digest(path)}
+            for path in pipeline.input_paths()
+            if path.exists() or archive_of(path)
+        },
+    }
+
+
+def _names_in(folder: Path) -> list[str]:
+    return [file.name for file in files_in(folder) if "__pycache__" not in file.name]
+
+
+def _file_digest(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def _package_versions() -> dict[str, str]:
+    """Of spanbench, and of those of its dependencies and extras that are installed."""
+    names, versions = ["spanbench"], {}
+    for name in names:  # Grows by spanbench's requirements.
+        try:
+            versions[name] = metadata.version(name)
+        except metadata.PackageNotFoundError:
+            continue
+        if name == "spanbench":
+            wanted = [line for line in metadata.requires(name) or [] if not re.search("== .(dev|test).", line)]
+            names += sorted({re.split(r"[^\w.-]", line)[0] for line in wanted} - {name})
+    return versions

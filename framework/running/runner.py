@@ -1,0 +1,101 @@
+"""Streams each corpus through the engines and into the consumers."""
+
+import copy
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from spanbench.framework.components import Context
+from spanbench.framework.config.locations import panel_slice_note
+from spanbench.framework.config.pipeline import Pipeline
+from spanbench.framework.input.corpus import OpenCorpus
+from spanbench.framework.input.whole_corpus import add_corpus_layers
+from spanbench.framework.model import Document
+from spanbench.framework.notes import Notes
+from spanbench.framework.results import Results
+from spanbench.framework.running.execution import blame
+
+if TYPE_CHECKING:
+    from spanbench.framework.running.tagging import Tagging
+
+Progress = Callable[[str, int, int], None]
+"""Is told the name of a task, how much of it is done, and how much there is."""
+
+# A batch is what an external program gets at one start, and what is held in memory at one time.
+_BATCH_DOCUMENTS = 500
+_BATCH_CHARACTERS = 250_000
+
+
+def open_corpora(pipeline: Pipeline, notes: Notes, *, keep: bool = False) -> list[OpenCorpus]:
+    layers = [step.name for step in pipeline.steps]
+    if layers and (warning := panel_slice_note(pipeline.input_paths)):
+        notes.add(warning)
+    return [OpenCorpus(corpus, notes, keep=keep, replaced=layers) for corpus in pipeline.corpora]
+
+
+def run_pipeline(
+    pipeline: Pipeline,
+    folder: Path,
+    *,
+    keep: bool = False,
+    progress: Progress | None = None,
+    tagging: "Tagging | None" = None,
+) -> Results:
+    """Run everything. Consumers write below `folder`. `keep` reads each corpus once, into memory.
+
+    Without `tagging`, the engines run in this process, with no cache.
+    """
+    if tagging is None and pipeline.steps:
+        from spanbench.framework.running.tagging import Tagging
+
+        tagging = Tagging(pipeline)
+    notes, results = Notes(), Results()
+    for corpus in open_corpora(pipeline, notes, keep=keep):
+        corpus_notes = notes.about(corpus.name) if len(pipeline.corpora) > 1 else notes
+        add_corpus_layers(pipeline.steps, corpus, corpus_notes)
+        documents = tagging.annotate(batches(corpus), corpus_notes) if tagging else iter(corpus)
+        consumers = [
+            (
+                copy.deepcopy(sink.consumer),
+                Context(
+                    name=sink.name,
+                    corpus=corpus.name,
+                    layers=sink.layers,
+                    folder=folder / sink.name / corpus.name,
+                    notes=corpus_notes.about(sink.name) if len(pipeline.sinks) > 1 else corpus_notes,
+                    results=results,
+                    registry=pipeline.registry,
+                ),
+            )
+            for sink in (*pipeline.sinks, *pipeline.observers)
+        ]
+        for consumer, context in consumers:
+            with blame(f"consumer '{context.name}'"):
+                consumer.begin(context)
+        if progress:
+            progress(corpus.name, 0, len(corpus))
+        for done, document in enumerate(documents, 1):
+            for consumer, context in consumers:
+                with blame(f"consumer '{context.name}', on document '{document.id}',"):
+                    consumer.consume(document, context)
+            document.release_cas()
+            if progress:
+                progress(corpus.name, done, len(corpus))
+        for consumer, context in consumers:
+            with blame(f"consumer '{context.name}'"):
+                consumer.end(context)
+    results.notes = [*notes, *results.notes]
+    return results
+
+
+def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    batch: list[Document] = []
+    characters = 0
+    for document in documents:
+        batch.append(document)
+        characters += len(document.text)
+        if len(batch) >= _BATCH_DOCUMENTS or characters >= _BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,1 @@
+"""What a sweep varies, and the contract of its fast path."""

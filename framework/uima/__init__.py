@@ -1,0 +1,1 @@
+"""The UIMA type system, and documents to and from `cassis.Cas`."""
