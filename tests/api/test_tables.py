@@ -58,8 +58,8 @@ def test_latex_is_escaped(odd):
     assert r"1.0000\\\scriptsize 1.000--1.000" in text
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-def test_latex_compiles(odd, write):
+def test_latex_compiles(odd, write, require):
+    require(shutil.which("pdflatex"), "needs pdflatex")
     body = spanbench.table(odd, "latex", per_label=True)
     write("t.tex", "\\documentclass{article}\\begin{document}\n" + body + "\\end{document}\n")
     done = subprocess.run(["pdflatex", "-interaction=nonstopmode", "t.tex"], capture_output=True, timeout=60)

@@ -1,6 +1,4 @@
 import gzip
-import os
-from pathlib import Path
 
 import pytest
 
@@ -156,10 +154,7 @@ def test_a_malformed_row_is_named(read, text, message):
     # gene_info has 61,649 rows, one of them the placeholder.
     [("gene_info/Homo_sapiens.gene_info.gz", 61_648), ("bc2gn/entrezGeneLexicon.list", 32_975)],
 )
-def test_real_lexicons(name, count):
-    path = Path(os.environ.get("SPANBENCH_DATA", ""), name)
-    if not path.is_file():
-        pytest.skip(f"needs {name} under SPANBENCH_DATA")
-    entries = {entry.id: entry for entry in read_lexicon(path)}
+def test_real_lexicons(data, name, count):
+    entries = {entry.id: entry for entry in read_lexicon(data / name)}
     assert len(entries) == count
     assert "BRCA1" in entries["672"].names()
