@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 import spanbench
@@ -30,3 +33,12 @@ def test_a_list_in_place_of_a_path_is_explained(gold):
 
 def test_a_gold_file_scored_alone_asks_for_predictions(cli, write):
     assert "give PRED" in cli("score", write("c.conll", "Odo NNP B-NP B-PER\nsang VBD B-VP O\n")).stderr
+
+
+def test_help_imports_no_component_or_heavy_library():
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "spanbench", "--help"], capture_output=True, text=True
+    )
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "click" in imported
+    assert not imported & {"numpy", "yaml", "cassis", "rich", "spanbench.framework.components"}

@@ -16,9 +16,6 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-# Chosen on a held-out fifth of BC2GM train.
-PASSES = 10
-RUNS = 5
 # The largest weight is scaled to this. Finer steps only make the file bigger.
 _RESOLUTION = 2000
 

@@ -12,8 +12,9 @@ from spanbench.api.reading import ReadOptions, check_options, corpus_at, reader_
 from spanbench.api.scoring import scoring_sink
 from spanbench.engines.taggers.crf import Crf
 from spanbench.engines.taggers.crf.examples import OUTSIDE, Example, examples_of
-from spanbench.engines.taggers.crf.learning import PASSES, RUNS, learn
+from spanbench.engines.taggers.crf.learning import learn
 from spanbench.engines.taggers.crf.model import is_model
+from spanbench.engines.taggers.crf_defaults import PASSES, RUNS
 from spanbench.framework.components import Reader
 from spanbench.framework.config.pipeline import Pipeline
 from spanbench.framework.errors import ConfigError, CorpusError, OutputError

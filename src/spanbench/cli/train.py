@@ -6,7 +6,7 @@ import click
 import spanbench
 from spanbench.cli.options import PATH, json_option, read_options
 from spanbench.cli.output import print_results, printable, progress_bar
-from spanbench.engines.taggers.crf.learning import PASSES, RUNS
+from spanbench.engines.taggers.crf_defaults import PASSES, RUNS
 
 
 @click.command("train")
