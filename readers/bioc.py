@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from spanbench.framework.components import FileReader
 from spanbench.framework.errors import CorpusError, suggest
 from spanbench.framework.input.files import Probe
 from spanbench.framework.input.identifiers import split_identifiers
@@ -17,6 +16,7 @@ from spanbench.framework.notes import Notes
 from spanbench.readers.bioc_parts import Annotation, Parts, Piece, from_json, from_xml, in_document
 from spanbench.readers.corpus_files import corpus_files, fitting_suffixes
 from spanbench.readers.json_files import json_format
+from spanbench.readers.two_sided import TwoSidedReader
 from spanbench.readers.xml_files import root_tag
 
 # In order of preference.
@@ -30,7 +30,7 @@ _GAPS_IN_CORPUS = 100_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class Bioc(FileReader):
+class Bioc(TwoSidedReader):
     """BioC XML or JSON. Passages lie at their offsets, which count characters or UTF-8 bytes.
 
     `label_infon` and `id_infon` name the infons that hold an annotation's label and its identifiers.
@@ -42,12 +42,6 @@ class Bioc(FileReader):
     @classmethod
     def recognizes(cls, probe: Probe) -> bool:
         return bool(fitting_suffixes(probe, _fits))
-
-    def read(self, notes: Notes) -> Iterator[Record]:
-        return self._records(notes, predictions=False)
-
-    def read_predictions(self, notes: Notes) -> Iterator[Record]:
-        return self._records(notes, predictions=True)
 
     def _records(self, notes: Notes, *, predictions: bool) -> Iterator[Record]:
         spare = _GAPS_IN_CORPUS

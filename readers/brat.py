@@ -9,7 +9,7 @@ from spanbench.framework.components import FileReader
 from spanbench.framework.errors import CorpusError, excerpt
 from spanbench.framework.input.files import File, Probe, files_beside, files_in, is_folder
 from spanbench.framework.input.record import Record
-from spanbench.framework.model import Mention
+from spanbench.framework.model import Mention, Span
 from spanbench.framework.notes import Notes
 from spanbench.readers.cells import stated_text, unquoted
 from spanbench.readers.corpus_files import is_documentation
@@ -95,8 +95,7 @@ def read_annotations(
         if not line:
             continue
         if fields := _TABBED_MENTION.fullmatch(line) or _MENTION.fullmatch(line):
-            offsets = [int(offset) for offset in re.findall(r"\d+", fields[3])]
-            mention = Mention(0, 0, fields[2]).with_spans(zip(offsets[::2], offsets[1::2], strict=True))
+            mention = Mention(0, 0, fields[2]).with_spans(spans_in(fields[3]))
             index_of[fields[1]] = len(record.mentions)
             record.add(mention, text=stated_text(fields[4] or "", _length(mention)), line=number)
         elif fields := _REFERENCE.fullmatch(line):
@@ -116,6 +115,12 @@ def read_annotations(
             record.mentions[index_of[target]] = mention._replace(ids=(*mention.ids, identifier))
         else:
             notes.count("identifiers of something other than a mention, skipped", f"{file.name} line {number}")
+
+
+def spans_in(field: str) -> Iterator[Span]:
+    """The fragments of a well-formed field of offsets, such as "0 4;15 24"."""
+    offsets = [int(offset) for offset in re.findall(r"\d+", field)]
+    return zip(offsets[::2], offsets[1::2], strict=True)
 
 
 def _plain(line: str) -> str:

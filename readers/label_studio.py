@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from spanbench.framework.components import FileReader
 from spanbench.framework.errors import CorpusError, excerpt, suggest
 from spanbench.framework.input.files import Probe
 from spanbench.framework.input.record import Record
@@ -13,6 +12,7 @@ from spanbench.framework.model import UNLABELED, Mention
 from spanbench.framework.notes import Notes
 from spanbench.readers.corpus_files import corpus_files, fitting_suffixes
 from spanbench.readers.json_files import folded, json_format, json_items, name, objects, score, string, whole_number
+from spanbench.readers.two_sided import TwoSidedReader
 
 # Early versions counted as JavaScript does. The mentions' texts tell which unit a file has.
 _UNITS = (Unit.CODE_POINTS, Unit.UTF16)
@@ -36,7 +36,7 @@ class _Task(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class LabelStudio(FileReader):
+class LabelStudio(TwoSidedReader):
     """Label Studio JSON. `source` is `annotations` or `predictions`; `annotator` picks a person or a model version.
 
     `text_field` and `id_field` name the keys of a task's data that hold its text and its id.
@@ -50,12 +50,6 @@ class LabelStudio(FileReader):
     @classmethod
     def recognizes(cls, probe: Probe) -> bool:
         return bool(fitting_suffixes(probe, _fits))
-
-    def read(self, notes: Notes) -> Iterator[Record]:
-        return self._records(notes, predictions=False)
-
-    def read_predictions(self, notes: Notes) -> Iterator[Record]:
-        return self._records(notes, predictions=True)
 
     def _records(self, notes: Notes, *, predictions: bool) -> Iterator[Record]:
         tasks = self._tasks(notes)

@@ -10,7 +10,6 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from spanbench.framework.components import FileReader
 from spanbench.framework.errors import CorpusError, suggest
 from spanbench.framework.input.file_names import is_stem_for
 from spanbench.framework.input.files import File, files_beside, files_in, is_folder, one_file
@@ -20,6 +19,7 @@ from spanbench.framework.model import GOLD, UNLABELED, Mention
 from spanbench.framework.notes import Notes
 from spanbench.readers.cas_files import named, unpacked
 from spanbench.readers.corpus_files import is_documentation
+from spanbench.readers.two_sided import TwoSidedReader
 from spanbench.readers.xml_files import parse_xml, root_tag
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ _STRING = ("uima.cas.String", "uima.cas.StringArray")
 
 
 @dataclass(frozen=True, kw_only=True)
-class UimaReader(FileReader):
+class UimaReader(TwoSidedReader):
     """Mentions are the annotations of `type`, labelled by `feature` and identified by `id_feature`.
 
     Without `type` they are spanbench's own mentions of `layer`, or else DKPro's NamedEntity.
@@ -59,12 +59,6 @@ class UimaReader(FileReader):
     def input_paths(self) -> list[Path]:
         beside = [] if is_folder(self.path) else [file.path for file in self._descriptors(files_in(self.path))]
         return [*super().input_paths(), *beside]
-
-    def read(self, notes: Notes) -> Iterator[Record]:
-        return self._records(notes, predictions=False)
-
-    def read_predictions(self, notes: Notes) -> Iterator[Record]:
-        return self._records(notes, predictions=True)
 
     def declared_types(self, descriptors: list[File], notes: Notes, extra: tuple[str, ...] = ()) -> "TypeSystem":
         from lxml import etree

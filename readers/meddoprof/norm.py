@@ -8,6 +8,7 @@ from spanbench.framework.input.files import File
 from spanbench.framework.input.record import Record
 from spanbench.framework.model import UNLABELED, Mention
 from spanbench.framework.notes import Notes
+from spanbench.readers.brat import spans_in
 from spanbench.readers.tables import table_rows
 
 _SPAN = re.compile(r"\d{1,12}\s+\d{1,12}(?:\s*;\s*\d{1,12}\s+\d{1,12})*")
@@ -35,9 +36,8 @@ def read_norm(file: File, encoding: str, valid: Set[str] | None, notes: Notes) -
             example = f"{excerpt(code)}, though {excerpt(alike)} is" if alike else excerpt(code)
             notes.count("predictions whose code is not listed, dropped", example, examples=8)
             continue
-        offsets = [int(offset) for offset in re.findall(r"\d+", row[2])]
         mention = Mention(0, 0, code or UNLABELED, (code,) if code else ())
-        records[id].mentions.append(mention.with_spans(zip(offsets[::2], offsets[1::2], strict=True)))
+        records[id].mentions.append(mention.with_spans(spans_in(row[2])))
     if not records and (len(above) > 1 or any(len(row) != 4 for row in above)):
         raise CorpusError(
             f"has no row with a span; it starts {excerpt(' | '.join(above[0]))}", path=file.path, hint=_HINT
