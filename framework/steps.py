@@ -69,7 +69,10 @@ def _check_inputs(step: Step, known: Sequence[str]) -> None:
 
 
 class Aggregate(Engine):
-    """An engine made of engines. Its layer is that of its last step; the other layers stay inside."""
+    """An engine made of engines. Its layer is that of its last step; the other layers stay inside.
+
+    If it overrides `annotate_batch`, with a quicker way to the same mentions, a run calls that and not the steps.
+    """
 
     def steps(self, inputs: Sequence[str]) -> Sequence[Step]:
         """The inner steps, which may read one another and the aggregate's own `inputs`.
@@ -85,7 +88,8 @@ class Aggregate(Engine):
     def annotate(self, document: Document) -> Iterable[Mention]:
         from spanbench.framework.running.execution import annotate
 
-        step = Step(type(self).__name__, self, tuple(name for name in document.layers if name not in RESERVED_LAYERS))
+        inputs = tuple(name for name in document.layers if name not in RESERVED_LAYERS)
+        step = Step(type(self).__name__, ListedAggregate(tuple(self.steps(inputs))), inputs)
         return annotate(step, [document], Notes())[0].mentions
 
 

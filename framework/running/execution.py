@@ -47,7 +47,9 @@ def run_engine(
     """The engine's own output for each document. `within` is the path of the enclosing aggregates."""
     watch(None)
     views = [engine_view(document, step) for document in documents]
-    if isinstance(step.engine, Aggregate):
+    # An engine that takes a whole batch may be at work on any of it when it is asked for one answer.
+    one_by_one = type(step.engine).annotate_batch is Engine.annotate_batch
+    if isinstance(step.engine, Aggregate) and one_by_one:
         return _run_aggregate(step, step.engine, views, within, watch)
     who = f"engine '{within}{step.name}'"
     with blame(who):
@@ -58,8 +60,6 @@ def run_engine(
         for view in views:
             declare_types(view, types)
     batch = describe_work(who, views)
-    # An engine that takes a whole batch may be at work on any of it when it is asked for one answer.
-    one_by_one = type(step.engine).annotate_batch is Engine.annotate_batch
     with blame(batch):
         answers = iter(step.engine.annotate_batch(views))
     layers = []

@@ -52,6 +52,15 @@ def test_the_shipped_model_finds_genes_and_is_small(shipped):
     assert SHIPPED_MODEL.stat().st_size <= 3_000_000
 
 
+def test_a_batch_gives_what_the_three_steps_give(shipped):
+    chance = random.Random(3)
+    words = ["BRCA1", "p53", "TNF‐α", "protein kinase C", "(PKC)", "E. coli", "The", ".", ". ", "\n", "é", "。"]
+    documents = [Document("d", " ".join(chance.choices(words, k=size))) for size in range(60)] + [Document("e", None)]
+    by_steps = [list(shipped.annotate(document)) for document in documents]
+    assert list(shipped.annotate_batch(documents)) == by_steps
+    assert sum(map(len, by_steps)) > 100
+
+
 @pytest.mark.parametrize("text", ["", " \n", "\0 \ud800 .", "ACGT" * 50_000, "-" * 5000], ids=range(5))
 def test_odd_text_is_tagged_like_any_other(shipped, text):
     assert ("BRCA1", "GENE") in found(shipped, f"{text}\nMutations in BRCA1 are rare.")

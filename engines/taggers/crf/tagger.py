@@ -1,14 +1,14 @@
 """The CRF as engines: the tagger alone, and with its sentence splitter and tokenizer."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import ClassVar
 
-from spanbench.engines.segmentation import Sentences, Tokens
+from spanbench.engines.segmentation import Sentences, Tokens, sentence_spans, token_spans
 from spanbench.engines.taggers.crf.examples import mentions_of
 from spanbench.engines.taggers.crf.features import sentence_features
 from spanbench.engines.taggers.crf.model import SHIPPED_MODEL, Model
@@ -47,21 +47,28 @@ class CrfTagger(Engine):
         return next(self.annotate_batch([document]))
 
     def annotate_batch(self, documents: Sequence[Document]) -> Iterator[list[Mention]]:
-        texts = [(document.text, _tokens_by_sentence(document)) for document in documents]
+        yield from self.find([(document.text, _given_sentences(document)) for document in documents])
+
+    def find(self, texts: Sequence[tuple[str, list[list[Span]]]]) -> Iterator[list[Mention]]:
+        """The names in each text, which comes with the tokens of each of its sentences."""
         tags = self._loaded.tag(sentence_features(text, tokens) for text, sentences in texts for tokens in sentences)
         for text, sentences in texts:
             tagged = [mention for tokens in sentences for mention in mentions_of(tokens, next(tags))]
             yield postprocess(text, chain.from_iterable(sentences), tagged)
 
 
-def _tokens_by_sentence(document: Document) -> list[list[Span]]:
-    """A token belongs to the sentence in which it begins."""
+def _given_sentences(document: Document) -> list[list[Span]]:
     sentences, tokens = (sorted([m[:2] for m in layer if m.begin < m.end]) for layer in document.inputs)
     if 0 < len(tokens) < len(sentences):
         raise EngineError(
             f"document '{document.id}' has {len(sentences)} sentences, but only {len(tokens)} tokens",
             hint="In `in`, name the sentences first and the tokens second.",
         )
+    return _by_sentence(sentences, tokens)
+
+
+def _by_sentence(sentences: Iterable[Span], tokens: list[Span]) -> list[list[Span]]:
+    """A token belongs to the sentence in which it begins."""
     return [tokens[bisect_left(tokens, (begin,)) : bisect_left(tokens, (end,))] for begin, end in sentences]
 
 
@@ -72,12 +79,17 @@ class Crf(Aggregate):
     model: Path | None = None
 
     @cached_property
-    def _steps(self) -> Sequence[Step]:
+    def _tagger(self) -> CrfTagger:
+        return CrfTagger(model=self.model)
+
+    def steps(self, inputs: Sequence[str]) -> Sequence[Step]:
         return (
             Step("crf-sentences", Sentences()),
             Step("crf-tokens", Tokens()),
-            Step("crf-tagger", CrfTagger(model=self.model), ("crf-sentences", "crf-tokens")),
+            Step("crf-tagger", self._tagger, ("crf-sentences", "crf-tokens")),
         )
 
-    def steps(self, inputs: Sequence[str]) -> Sequence[Step]:
-        return self._steps
+    def annotate_batch(self, documents: Sequence[Document]) -> Iterator[list[Mention]]:
+        """What the steps give, without a mention for every token, which would add a fifth to the time."""
+        texts = [document.text for document in documents]
+        return self._tagger.find([(text, _by_sentence(sentence_spans(text), token_spans(text))) for text in texts])
