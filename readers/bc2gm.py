@@ -10,7 +10,7 @@ from typing import NamedTuple
 from spanbench.framework.components import FileReader
 from spanbench.framework.errors import CorpusError, excerpt
 from spanbench.framework.input.files import File, Probe, files_beside, files_in, one_file
-from spanbench.framework.input.record import Record
+from spanbench.framework.input.record import Record, new_mention
 from spanbench.framework.input.units import Unit
 from spanbench.framework.model import Mention
 from spanbench.framework.notes import Notes
@@ -22,8 +22,12 @@ _MENTION = re.compile(r"\s*([^|\s]+)\s*\|\s*(\d{1,12})\s+(\d{1,12})\s*(?:\|(.*))
 _RESAVED = re.compile(r'[\s,;|]*"?([^\s|,;"]+)"? *([\t,;|]) *"?(\d{1,12})(?:"? *\2 *"?| +)(\d{1,12})"? *(?:\2(.*))?')
 # With a label after the text, such a line is PubTator's.
 _OFFSETS_APART = re.compile(r'[^\t,;]+(?:[\t,;][ "]*\d+[ "]*){2}[\t,;]')
+_PLAIN_MENTION = re.compile(r"(\w+)\|(\d{1,12}) (\d{1,12})\|([!-~][ -~]*)(?<! )", re.ASCII)
 _LONGEST_TEXT = 500
 _SENTENCE = re.compile(r"\s*(\S+)\s?(.*)")
+_UNITS = (Unit.NON_SPACE,)
+# A sentence's mentions, and the text and line of each.
+_Found = tuple[list[Mention], list[tuple[str | None, int | None]]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,57 +51,56 @@ class Bc2gm(FileReader):
         sentences = self._sentence_file(file, next(iter(annotated), None))
         unseen = dict(annotated)
         for number, id, text in self._sentences(sentences):
-            record = annotated.get(id) or Record(id=id, text=None, path=sentences.path, line=number)
-            unseen.pop(id, None)
-            yield Record(
-                id=id,
-                text=text,
-                path=record.path,
-                line=record.line,
-                mentions=record.mentions,
-                stated=record.stated,
-                units=record.units,
-            )
-        for id, record in unseen.items():
+            if found := annotated.get(id):
+                unseen.pop(id, None)
+                yield _record(id, text, file, found)
+            else:
+                yield Record(id=id, text=text, path=sentences.path, line=number)
+        for id, (_, stated) in unseen.items():
             hint = "Check that the two files belong together."
-            raise CorpusError(f"sentence {id} is not in {sentences.path}", path=file.path, line=record.line, hint=hint)
+            raise CorpusError(f"sentence {id} is not in {sentences.path}", path=file.path, line=stated[0][1], hint=hint)
 
     def read_predictions(self, notes: Notes) -> Iterator[Record]:
-        return iter(self._mentions(self._mention_file(), notes).values())
+        file = self._mention_file()
+        return iter([_record(id, None, file, found) for id, found in self._mentions(file, notes).items()])
 
     def _mention_file(self) -> File:
         found = files_in(self.path)
         gold = [file for file in found if (file.stem + file.suffix).upper() == "GENE.EVAL"]
         return gold[0] if gold else one_file(self.path)
 
-    def _mentions(self, file: File, notes: Notes) -> dict[str, Record]:
-        records: dict[str, Record] = {}
+    def _mentions(self, file: File, notes: Notes) -> dict[str, _Found]:
+        found: dict[str, _Found] = {}
         skipped = []
         for number, line in file.lines(self.encoding):
-            row = _row(line)
+            row = _plain_row(line) or _row(line)
             if row is None:
                 if line.lstrip().startswith("#"):
                     notes.count("comment lines, skipped", f"line {number}")
                 elif line.strip(' \t|,;"'):
                     skipped.append((number, line))
                     # Only a title or a header may come first, and they hold no offsets.
-                    if records or re.search(r"[|\t]\s*-?\d|\d[\s,;]+\d+[\s,;]", line):
+                    if found or re.search(r"[|\t]\s*-?\d|\d[\s,;]+\d+[\s,;]", line):
                         raise _unreadable(file, number, line)
                 continue
             id, begin, end, text, has_more = row
-            notes.count("mentions with columns after their text, which are not read", times=has_more)
-            if id not in records:
-                records[id] = Record(id=id, text=None, path=file.path, line=number, units=[Unit.NON_SPACE], sparse=True)
-            records[id].add(Mention(begin, end, self.label), text=text, line=number)
+            if has_more:
+                notes.count("mentions with columns after their text, which are not read")
+            mentions, stated = found.get(id) or found.setdefault(id, ([], []))
+            mentions.append(new_mention((begin, end, self.label, (), None, (), "")))
+            stated.append((text, number))
         for number, line in skipped:
-            if not records:
+            if not found:
                 raise _unreadable(file, number, line)
             notes.count("lines above the first mention, skipped", f"line {number}")
-        return records
+        return found
 
     def _sentences(self, file: File) -> Iterator[tuple[int, str, str]]:
         for number, line in file.lines(self.encoding):
-            if fields := _SENTENCE.fullmatch(line if not line.startswith('"') else unquoted(line.rstrip())):
+            id, _, text = line.partition(" ")
+            if id.isalnum():
+                yield number, id, text
+            elif fields := _SENTENCE.fullmatch(line if not line.startswith('"') else unquoted(line.rstrip())):
                 yield number, fields[1], fields[2]
 
     def _sentence_file(self, file: File, first_id: str | None) -> File:
@@ -126,6 +129,30 @@ class _Row(NamedTuple):
 
     def is_measured(self) -> bool:
         return len("".join((self.text or "").split())) == self.end - self.begin
+
+
+def _record(id: str, text: str | None, file: File, found: _Found) -> Record:
+    mentions, stated = found
+    return Record(
+        id=id,
+        text=text,
+        path=file.path,
+        line=stated[0][1],
+        mentions=mentions,
+        stated=stated,
+        units=_UNITS,
+        sparse=text is None,
+    )
+
+
+def _plain_row(line: str) -> tuple[str, int, int, str, bool] | None:
+    """What `_row` gives, for a line that is just as BioCreative writes it."""
+    if fields := _PLAIN_MENTION.fullmatch(line):
+        id, first, last, text = fields.groups()
+        begin, end = int(first), int(last) + 1
+        if len(text) - text.count(" ") == end - begin:
+            return id, begin, end, text, False
+    return None
 
 
 def _row(line: str) -> _Row | None:

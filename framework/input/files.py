@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from itertools import repeat
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -101,8 +102,7 @@ class File:
     def lines(self, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:
         """The numbered lines of an annotation or table file, without their ends."""
         with self.open_text(encoding) as stream:
-            for number, line in enumerate(stream, 1):
-                yield number, line.rstrip("\n")
+            yield from enumerate(map(str.rstrip, stream, repeat("\n")), 1)
 
     def zip_members(self) -> "list[File]":
         """The files in this zip, which may itself be packed, under their names alone. Hidden ones are left out."""

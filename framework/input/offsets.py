@@ -7,7 +7,7 @@ from typing import NamedTuple
 from spanbench.framework.errors import CorpusError, excerpt
 from spanbench.framework.input.agreement import Agreement, agreement
 from spanbench.framework.input.causes import RELATIVE_TO_PASSAGE, passage_begins, possible_causes
-from spanbench.framework.input.record import Record
+from spanbench.framework.input.record import Record, new_mention
 from spanbench.framework.input.units import Converter, Unit, converter, shifted
 from spanbench.framework.model import Mention
 from spanbench.framework.notes import Notes
@@ -54,11 +54,11 @@ class OffsetCheck:
             return tuple(record.mentions)
         if text is None:
             return self._without_text(record, document)
-        if _is_exact(record, text):
-            for exact, (stated, _) in zip(record.mentions, record.stated, strict=True):
+        if (exact := _exact(record, text)) is not None:
+            for index, (stated, _) in enumerate(record.stated):
                 if stated is None:
-                    self._note_odd_edges(exact, document, text)
-            return tuple(record.mentions)
+                    self._note_odd_edges(exact[index], document, text)
+            return tuple(exact)
         reading = _read(record, text, record.units[0])
         if any(reading.verdicts) and not text.isascii():
             # Another unit must make more mentions agree, and not merely bring a stray span inside the text.
@@ -173,15 +173,23 @@ def _moved(mention: Mention, convert: Converter) -> Mention | None:
     return None if None in spans else mention.with_spans(span for span in spans if span)
 
 
-def _is_exact(record: Record, text: str) -> bool:
-    """The usual case, which is quick to tell: continuous mentions that need no conversion and agree to the letter."""
-    if record.units[0] is not Unit.CODE_POINTS:
-        return False
-    size = len(text)
-    for (begin, end, _, _, _, fragments, _), (stated, _) in zip(record.mentions, record.stated, strict=True):
-        if fragments or not 0 <= begin <= end <= size or (stated is not None and stated != text[begin:end]):
-            return False
-    return True
+def _exact(record: Record, text: str) -> list[Mention] | None:
+    """The mentions in the usual case, which is quick: all are continuous and agree to the letter in the first unit."""
+    if record.units[0] is Unit.CODE_POINTS:
+        size = len(text)
+        for (begin, end, _, _, _, fragments, _), (stated, _) in zip(record.mentions, record.stated, strict=True):
+            if fragments or not 0 <= begin <= end <= size or (stated is not None and stated != text[begin:end]):
+                return None
+        return record.mentions
+    convert, moved = converter(record.units[0], text), []
+    for index, (begin, end, label, ids, score, fragments, reason) in enumerate(record.mentions):
+        if fragments or (span := convert(begin, end)) is None:
+            return None
+        (begin, end), (stated, _) = span, record.stated[index]
+        if stated is not None and stated != text[begin:end]:
+            return None
+        moved.append(new_mention((begin, end, label, ids, score, fragments, reason)))
+    return moved
 
 
 def _read(record: Record, text: str, unit: Unit) -> _Reading:

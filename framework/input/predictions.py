@@ -9,7 +9,7 @@ from itertools import accumulate
 
 from spanbench.framework.components import Engine, Reader
 from spanbench.framework.errors import ConfigError, CorpusError, excerpt
-from spanbench.framework.input.reading import Listing, Roster, offset_check, read_records
+from spanbench.framework.input.reading import REPEATED, Listing, Roster, offset_check, read_records
 from spanbench.framework.input.record import Record
 from spanbench.framework.input.unnamed_documents import with_gold_ids
 from spanbench.framework.labels import LabelRules
@@ -93,8 +93,7 @@ class Predictions:
             listings = [listing for listing in listings if not listing.repeat]
         if len(records) > max(1, len(listings)):
             distinct = list({record.fingerprint(): record for record in records}.values())
-            kind = "repeated records, identical to an earlier one and counted once"
-            self._notes.count(kind, id, times=len(records) - len(distinct))
+            self._notes.count(REPEATED, id, times=len(records) - len(distinct))
             records = distinct
         for listing, record in zip(listings, records, strict=False):
             if not listing.repeat:

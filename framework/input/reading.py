@@ -15,6 +15,9 @@ from spanbench.framework.model import GOLD, Document, Layer
 from spanbench.framework.notes import Notes
 from spanbench.framework.running.execution import blame, checked_mention
 
+REPEATED = "repeated records, identical to an earlier one and counted once"
+_EMPTY = Layer()
+
 
 class Listing(NamedTuple):
     """One record of the gold. A repeat has the `position` of the document that it was merged into."""
@@ -41,12 +44,12 @@ class Roster:
 
 
 def read_records(reader: Reader, notes: Notes, *, predictions: bool = False) -> Iterator[Record]:
-    longest = limit("document")
+    longest, path = limit("document"), getattr(reader, "path", None)
     with blame(f"the reader {type(reader).__name__}"), _within_memory(reader):
         items: Iterable[object] = reader.read_predictions(notes) if predictions else reader.read(notes)
         for item in items:
             record = item if isinstance(item, Record) else _as_record(item)
-            record.path = record.path or getattr(reader, "path", None)
+            record.path = record.path or path
             if record.text and len(record.text) > longest:
                 raise past_limit("document", record.path)
             yield record
@@ -68,29 +71,36 @@ def read_documents(reader: Reader, labels: LabelRules, notes: Notes, roster: Ros
     positions: dict[tuple[str, int], int] = {}
     ids: set[str] = set()
     seen_labels: set[str] = set()
+    has_rules = bool(labels)
     for number, record in enumerate(read_records(reader, notes), 1):
-        id = str(number) if record.id is None else record.id
-        if record.id is not None:
+        id, text, position = record.id, record.text, roster.size
+        if id is None:
+            id = str(number)
+        else:
             roster.numbered = False
-            position = positions.setdefault((id, record.fingerprint()), roster.size)
-            if position < roster.size:
-                notes.count("repeated records, identical to an earlier one and counted once", id)
-                notes.count("mentions in those repeated records", times=len(record.mentions))
-                roster.listings.append(Listing(id, position, True, len(record.text or "")))
-                continue
+            position = positions.setdefault((id, record.fingerprint()), position)
+        is_repeat = position < roster.size
+        roster.listings.append(tuple.__new__(Listing, (id, position, is_repeat, len(text or ""))))
+        if is_repeat:
+            notes.count(REPEATED, id)
+            notes.count("mentions in those repeated records", times=len(record.mentions))
+            continue
         if id in ids:
             notes.count("repeated ids whose records differ; kept apart and paired in order", id)
         ids.add(id)
-        roster.add(id, len(record.text or ""))
+        roster.size += 1
         roster.sparse = record.sparse
-        document = Document(id, record.text, metadata=record.metadata)
+        document = Document(id, text, metadata=record.metadata)
         document.foreign = record.foreign
         if record.annotated:
-            mentions = check.resolve(record, id, record.text)
-            if labels:
+            mentions = check.resolve(record, id, text)
+            if has_rules:
                 seen_labels.update(mention.label for mention in mentions)
-            gold = Layer(labels.apply(mentions, notes), tuple(record.ids), has_offsets=not record.ids_only)
-            document.add_layer(GOLD, gold)
+                mentions = labels.apply(mentions, notes)
+            if record.ids or record.ids_only:
+                document.add_layer(GOLD, Layer(mentions, tuple(record.ids), has_offsets=not record.ids_only))
+            else:
+                document.add_layer(GOLD, Layer(mentions) if mentions else _EMPTY)
         for name, layer in record.other_layers.items():
             document.add_layer(name, layer)
         yield document

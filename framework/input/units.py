@@ -1,15 +1,18 @@
 """The units in which files count offsets, and their conversion to code points."""
 
+# Otherwise the annotations of a converter would be worked out again for each text.
+from __future__ import annotations
+
+import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from enum import Enum
-from itertools import accumulate, compress
+from itertools import accumulate
 
 from spanbench.framework.model import Span
 
 Converter = Callable[[int, int], Span | None]
 """Maps a span to code points; None if it is reversed, outside the text, or cuts a character."""
-
-_NOT_SPACE = bytes(not chr(code).isspace() for code in range(256))
 
 
 class Unit(Enum):
@@ -55,11 +58,14 @@ def by_width(widths: list[int]) -> Converter:
 
 
 def _skipping_space(text: str) -> Converter:
-    # Where the text is ASCII, one look-up table marks all its characters at once.
-    kept = text.encode().translate(_NOT_SPACE) if text.isascii() else [not character.isspace() for character in text]
-    positions = list(compress(range(len(text)), kept))
+    # The only white space that is printable is the space.
+    words = text.split(" ") if text.isprintable() else re.split(r"\s", text)
+    ends = list(accumulate(map(len, words)))
 
     def convert(begin: int, end: int) -> Span | None:
-        return (positions[begin], positions[end - 1] + 1) if 0 <= begin < end <= len(positions) else None
+        if not 0 <= begin < end <= ends[-1]:
+            return None
+        # One character of white space follows each word.
+        return begin + bisect_right(ends, begin), end + bisect_left(ends, end)
 
     return convert

@@ -2,6 +2,8 @@
 
 import pytest
 
+from spanbench.framework.input.units import Unit, converter
+
 NAMES = ("BRCA1", "TP53", "kinase", "EGFR")
 TITLE, ABSTRACT = "On BRCA1 in cells.", "We saw TP53 bind a kinase and then EGFR, all in the one long afternoon."
 FORMATS = ("brat", "pubtator", "jsonl")
@@ -146,3 +148,12 @@ def test_cosmetic_differences_are_never_an_error(cli, corpus, format):
     mentions = [(0, 6, "medico"), (7, 12, "TNF-alpha"), (13, 17, "il2"), (18, 21, "5+/-1")]
     outcome = cli("inspect", corpus(format, "Médico TNF-α IL 2 5±1", mentions)[0])
     assert outcome.status == 0 and "accents or a stand-in: 4" in outcome.stderr
+
+
+@pytest.mark.parametrize("text", ["", " ", "a", " a  bc d ", "a\tb\xa0c \u2028β\x1fd\u200be"])
+def test_offsets_that_skip_white_space_skip_every_kind(text):
+    kept = [at for at, character in enumerate(text) if not character.isspace()]
+    convert = converter(Unit.NON_SPACE, text)
+    for begin in range(-1, len(kept) + 2):
+        for end in range(-1, len(kept) + 2):
+            assert convert(begin, end) == ((kept[begin], kept[end - 1] + 1) if 0 <= begin < end <= len(kept) else None)

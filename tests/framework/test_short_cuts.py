@@ -1,5 +1,6 @@
 """Each short cut for plain input gives what the general way gives, notes and errors included."""
 
+import io
 import random
 import re
 from pathlib import Path
@@ -16,7 +17,7 @@ from spanbench.framework.input.units import Unit
 from spanbench.framework.labels import LabelRules
 from spanbench.framework.model import Layer, Mention
 from spanbench.framework.notes import Notes
-from spanbench.readers import brat, json_spans
+from spanbench.readers import bc2gm, brat, json_spans
 
 TEXT = "Qel2 binds β-Zrp,\r\nin cells."
 
@@ -30,7 +31,8 @@ def random_mention(rng):
 
 
 def check_offsets(rng, notes):
-    record = Record(id="d", text=TEXT, units=rng.choice([(Unit.CODE_POINTS, Unit.BYTES), (Unit.UTF16,)]))
+    units = rng.choice([(Unit.CODE_POINTS, Unit.BYTES), (Unit.UTF16,), (Unit.BYTES,), (Unit.NON_SPACE,)])
+    record = Record(id="d", text=TEXT, units=units)
     for _ in range(rng.randrange(4)):
         mention = random_mention(rng)
         covered = mention.covered(TEXT)
@@ -66,6 +68,13 @@ def read_brat(rng, notes):
     return record
 
 
+def read_bc2gm(rng, notes):
+    id, offsets = rng.choice(["S1", "S1", "S1", " S1", '"S1"']), rng.choice(["0 3", "0 3", "0 4", "3 0", "0  3"])
+    stated = rng.choice(["Qel2", "Qe l2", '"Qe"', '"Qel2"', "Qel2|", "Qel2|0.9", " Qel2", "Qel2 ", "Qe\xa0l", ""])
+    file = File(Path("a.eval"), "a.eval", lambda: io.BytesIO(f"{id}|{offsets}|{stated}".encode()), object())
+    return bc2gm.Bc2gm(path=file.path)._mentions(file, notes)
+
+
 def select(rng, notes):
     mentions = sorted((random_mention(rng) for _ in range(rng.randrange(5))), key=lambda mention: mention.begin)
     mentions += mentions[-1:] * (rng.random() < 0.2)
@@ -87,8 +96,9 @@ def outcomes(job):
 @pytest.mark.parametrize(
     ("job", "module", "name"),
     [
-        (check_offsets, offsets, "_is_exact"),
+        (check_offsets, offsets, "_exact"),
         (read_json, json_spans, "_plain_spans"),
+        (read_bc2gm, bc2gm, "_plain_row"),
         (select, selection, "_ordered_groups"),
     ],
 )
