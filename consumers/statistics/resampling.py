@@ -4,15 +4,17 @@ Counts are arrays whose first axis is the unit (a document) and whose last is tp
 depend only on the seed and the number of units, so no result depends on what else is scored beside it.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 
-# How many weights are held at once. It must not change, since the draws are made block by block.
+# How many weights are held at once. It must not change, since the coin's draws depend on it.
 _BLOCK = 1 << 18
+# How many units are drawn at once: few enough for the processor's cache. The draws do not depend on it.
+_DRAWS = 1 << 14
 # Differences that are equal on paper can differ in their last bits.
 _TIE = 1e-12
 
@@ -32,21 +34,23 @@ def bootstrap_totals(counts: Floats, resamples: int, seed: int) -> Floats:
     units = len(counts)
     random = np.random.default_rng([seed, 0])
 
-    def weights(rows: int) -> Floats:
-        drawn = random.integers(0, units, (rows, units)) + units * np.arange(rows)[:, None]
-        return np.bincount(drawn.ravel(), minlength=rows * units).reshape(rows, units).astype(np.float64)
+    def draw(weights: Floats) -> None:
+        for rows in _blocks(len(weights), units, _DRAWS):
+            drawn = random.integers(0, units, weights[rows].shape)
+            drawn += units * np.arange(len(drawn))[:, None]
+            weights[rows] = np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape)
 
-    return _weighted_totals(counts, resamples, weights)
+    return _weighted_totals(counts, resamples, draw)
 
 
 def swapped_totals(counts: Floats, resamples: int, seed: int) -> Floats:
     """For each resample, the totals over the units that a coin chose to swap."""
     random = np.random.default_rng([seed, 1])
 
-    def weights(rows: int) -> Floats:
-        return random.integers(0, 2, (rows, len(counts)), dtype=np.bool_).astype(np.float64)
+    def draw(weights: Floats) -> None:
+        weights[:] = random.integers(0, 2, weights.shape, dtype=np.bool_)
 
-    return _weighted_totals(counts, resamples, weights)
+    return _weighted_totals(counts, resamples, draw)
 
 
 def interval(values: Floats, confidence: float) -> tuple[float, float]:
@@ -86,13 +90,22 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return adjusted
 
 
-def _weighted_totals(counts: Floats, resamples: int, weights: Callable[[int], Floats]) -> Floats:
-    # Whole numbers in float64 add up exactly, so the result is the same with any BLAS.
-    flat = counts.reshape(len(counts), -1)
-    totals = np.concatenate([weights(rows) @ flat for rows in _blocks(resamples, len(counts))])
+def _weighted_totals(counts: Floats, resamples: int, draw: Callable[[Floats], None]) -> Floats:
+    """`draw` fills in a row of weights for each of some resamples."""
+    units = len(counts)
+    columns = counts.reshape(units, -1).T
+    totals = np.empty((resamples, len(columns)))
+    blocks = _blocks(resamples, units, _BLOCK)
+    # One array serves all blocks: fresh memory for each would cost more than the draws.
+    room = np.empty((blocks[0].stop, units))
+    for rows in blocks:
+        draw(weights := room[: rows.stop - rows.start])
+        # Whole numbers in float64 add up exactly, so the result is the same with any BLAS.
+        totals[rows] = (columns @ weights.T).T
     return totals.reshape(resamples, *counts.shape[1:])
 
 
-def _blocks(resamples: int, units: int) -> Iterator[int]:
-    rows = max(1, _BLOCK // units)
-    return (min(rows, resamples - done) for done in range(0, resamples, rows))
+def _blocks(rows: int, width: int, size: int) -> list[slice]:
+    """The rows of a table, in runs of about `size` cells."""
+    step = max(1, size // width)
+    return [slice(start, min(start + step, rows)) for start in range(0, rows, step)]
