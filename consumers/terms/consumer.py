@@ -1,5 +1,6 @@
 """The consumer `terms`, which turns a comparison into scores, notes and a section of the results."""
 
+import unicodedata
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,7 +10,7 @@ from spanbench.consumers.scoring.spans import RESAMPLES
 from spanbench.consumers.terms.comparison import Extracted, Ranges, Rules, TermComparison, tie_note
 from spanbench.consumers.terms.measures import NORMALIZATIONS, Normalization, precision_curve
 from spanbench.framework.components import Consumer, Context
-from spanbench.framework.errors import ConfigError, CorpusError
+from spanbench.framework.errors import ConfigError, CorpusError, excerpt
 from spanbench.framework.model import GOLD, GOLD_TERMS, Document
 from spanbench.framework.notes import Notes
 from spanbench.framework.registry import Registry
@@ -120,14 +121,13 @@ class Terms(Consumer):
             average=self.average, top_k=self.top_k, ks=self.ks, term_lengths=self.term_lengths, normalize=normalize
         )
         compared = TermComparison(documents, gold, rules)
-        found, ties, notes = compared.evaluation(), compared.tie_ranges(), context.notes.about(system)
+        found, ties = compared.evaluation(), compared.tie_ranges()
         if ties:
-            notes.add(tie_note(ties))
+            context.notes.about(system).add(tie_note(ties))
         if not compared.gold:
             context.notes.about(GOLD).add("it holds no term to score")
-        elif compared.ranking and compared.gold.isdisjoint(compared.ranking):
-            examples = f"{next(iter(compared.ranking))!r} and the gold {min(compared.gold)!r}"
-            notes.add(f"none of its terms is in the gold; it has {examples}")
+        else:
+            _note_mismatch(compared, context.notes.about(system))
         score = Score(
             corpus=context.corpus,
             system=system,
@@ -219,6 +219,17 @@ class Terms(Consumer):
             "normalize": None if self.normalize == "default" else self.normalize,
         }
         return "|".join(f"{key}:{value}" for key, value in parts.items() if value is not None)
+
+
+def _note_mismatch(compared: TermComparison, notes: Notes) -> None:
+    if compared.ranking and compared.gold.isdisjoint(compared.ranking):
+        examples = f"{next(iter(compared.ranking))!r} and the gold {min(compared.gold)!r}"
+        notes.add(f"none of its terms is in the gold; it has {examples}")
+    composed = {unicodedata.normalize("NFC", term) for term in compared.gold}
+    for term in compared.ranking:
+        if term not in compared.gold and unicodedata.normalize("NFC", term) in composed:
+            kind = "terms counted as wrong that are gold terms with their accents encoded otherwise (NFC or NFD)"
+            notes.count(kind, excerpt(term))
 
 
 def gold_terms(document: Document, notes: Notes) -> list[str]:

@@ -7,6 +7,7 @@ from itertools import groupby
 from spanbench.framework.errors import CorpusError, excerpt
 from spanbench.framework.notes import Notes
 from spanbench.readers.terms.numbers import is_number
+from spanbench.readers.terms.yes_no import yes_values
 
 Row = tuple[int, list[str]]
 Roles = dict[str, int]
@@ -179,6 +180,8 @@ def _text_roles(columns: Sequence[list[str]], places: Sequence[int], *, scored: 
             rest = slice(at) if at else slice(1, None)
             return _text_roles(columns[rest], places[rest], scored=scored) | {"label": places[at]}
     if len(columns) == 2:
+        if yes_values(columns[0]) and not yes_values(columns[1]):
+            return {"label": places[0], "term": places[1]}
         first, second = (len(set(cells)) for cells in columns)
         like_ids = all(re.fullmatch(r"\S*\d\S*", cell) for cell in columns[0])
         if first < second or like_ids:
@@ -187,6 +190,18 @@ def _text_roles(columns: Sequence[list[str]], places: Sequence[int], *, scored: 
             return {"term": places[0], "label": places[1]}
     hint = f"{_ADD_HEADER} Put a term that holds the separator in quotes."
     raise CorpusError(f"{len(columns)} columns hold text, and any may be the term", hint=hint)
+
+
+def further_columns(header: Row | None, rows: Sequence[Row], roles: Roles) -> dict[str, int]:
+    """The place of each column that says something about a term, under the name by which a message calls it."""
+    names = header[1] if header else []
+    taken = [roles.get(role) for role in ("term", "document", "rank")]
+    columns: dict[str, int] = {}
+    for at in range(max(len(row) for _, row in rows)):
+        if at not in taken and (cell_at(names, at) or not _counts_up(_column(rows, at))):
+            name = cell_at(names, at)
+            columns[f"the column {excerpt(name)}" if names.count(name) == 1 and name else f"column {at + 1}"] = at
+    return columns
 
 
 def _column(rows: Sequence[Row], at: int) -> list[str]:

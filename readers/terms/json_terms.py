@@ -4,11 +4,13 @@ import re
 import reprlib
 from typing import Any
 
-from spanbench.framework.errors import CorpusError
+from spanbench.framework.errors import CorpusError, excerpt
 from spanbench.framework.input.files import File
 from spanbench.readers.json_files import folded, json_items, name, score
-from spanbench.readers.terms.columns import role_of
+from spanbench.readers.terms.columns import is_acter_label, role_of
 from spanbench.readers.terms.entries import Entry, TermFile
+from spanbench.readers.terms.numbers import is_number
+from spanbench.readers.terms.yes_no import yes_values
 
 # `json_items` takes an outer list apart, unless it starts with a string.
 _TAKEN_APART = re.compile(r'\s*\[(?!\s*")')
@@ -24,7 +26,7 @@ def load_json(file: File, encoding: str) -> Any:
 def read_json_terms(content: Any, file: File) -> TermFile:
     try:
         found = _documents(content)
-        if len({entry.score is None for _, entries in found.documents for entry in entries}) > 1:
+        if len({entry.score is None for entry in found.entries}) > 1:
             raise CorpusError("some terms have a score and some have none", hint="Give each term one, or none.")
     except CorpusError as error:
         raise error.at(file.path) from None
@@ -42,10 +44,20 @@ def _documents(content: Any) -> TermFile:
             return TermFile([(id, _entries(terms)) for id, terms in content.items()], by_document=True)
     if isinstance(content, list) and content:
         if all(isinstance(item, list) and not _is_pair(item) for item in content):
+            _refuse_rows(content)
             return TermFile([(None, _entries(terms)) for terms in content], by_document=True)
         if all(isinstance(item, dict) for item in content):
             return _objects([_by_role(item) for item in content])
     return TermFile([(None, _entries(content))], by_document=False)
+
+
+def _refuse_rows(lists: list[list[Any]]) -> None:
+    """[["lung", "0.5"], ["liver", "0.2"]] has the shape of two documents with two terms each."""
+    if all(len(row) == 2 and isinstance(row[1], str) for row in lists):
+        seconds = [row[1] for row in lists]
+        if yes_values(seconds) or all(is_number(cell) or is_acter_label(cell) for cell in seconds):
+            message = f"{reprlib.repr(lists[0])} may be a document's two terms, or a term with its score or label"
+            raise CorpusError(message, hint=_SHAPES)
 
 
 def _objects(items: list[dict[str, Any]]) -> TermFile:
@@ -92,4 +104,13 @@ def _entry(item: Any) -> Entry:
     value = score(keys.get("score"))
     if value is None and (rank := score(keys.get("rank"))) is not None:
         value = -rank
-    return Entry(keys["term"], value, name(keys.get("label") or ""))
+    cells = {key: _cell(content) for key, content in keys.items() if key not in ("term", "document", "rank")}
+    label = "" if keys.get("label") is None else _cell(keys["label"]) or name(keys["label"])
+    return Entry(keys["term"], value, label, {f"the key {excerpt(key)}": cell for key, cell in cells.items()})
+
+
+def _cell(value: Any) -> str:
+    """A plain value as a table would hold it."""
+    if value is None or isinstance(value, list | dict):
+        return ""
+    return str(value).lower() if isinstance(value, bool) else name(value)

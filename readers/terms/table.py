@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice
 
 from spanbench.framework.errors import CorpusError, excerpt
@@ -15,6 +15,7 @@ from spanbench.readers.terms.columns import (
     Row,
     cell_at,
     find_header,
+    further_columns,
     inferred_roles,
     named_roles,
     role_of,
@@ -49,7 +50,7 @@ def read_table(file: File, encoding: str, header: bool | None, notes: Notes) -> 
             return TermFile([(None, [])], by_document=False)
         _check_shape(names, body, delimiter, notes)
         roles = (names and named_roles(names, body, notes)) or inferred_roles(body, notes, headed=bool(names))
-        return _entries(body, roles, notes)
+        return _entries(body, roles, further_columns(names, body, roles), notes)
     except CorpusError as error:
         raise error.at(file.path) from None
 
@@ -94,7 +95,7 @@ def _has_mark(term: str) -> bool:
     return "," in term or ";" in term
 
 
-def _entries(rows: Sequence[Row], roles: Roles, notes: Notes) -> TermFile:
+def _entries(rows: Sequence[Row], roles: Roles, further: Mapping[str, int], notes: Notes) -> TermFile:
     scores: Sequence[float | None] = [None] * len(rows)
     if "score" in roles:
         scores = read_numbers([(line, cell_at(row, roles["score"])) for line, row in rows])
@@ -111,5 +112,6 @@ def _entries(rows: Sequence[Row], roles: Roles, notes: Notes) -> TermFile:
         term = cells["term"]
         notes.count("terms with an unpaired quote, kept as they are", excerpt(term), times=term.count('"') % 2)
         notes.count("terms that start with #, which marks no comment", excerpt(term), times=term.startswith("#"))
-        documents.setdefault(cells.get("document"), []).append(Entry(term, score, cells.get("label", "")))
+        entry = Entry(term, score, cells.get("label", ""), {name: cell_at(row, at) for name, at in further.items()})
+        documents.setdefault(cells.get("document"), []).append(entry)
     return TermFile(list(documents.items()), by_document="document" in roles)

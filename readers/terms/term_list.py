@@ -1,6 +1,7 @@
 """Lists of terms, such as ACTER's: gold for a whole corpus, with no offsets."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,9 +13,10 @@ from spanbench.framework.model import GOLD_TERMS, Layer
 from spanbench.framework.notes import Notes
 from spanbench.readers.json_files import is_json
 from spanbench.readers.terms.columns import is_acter_label
-from spanbench.readers.terms.entries import TermFile
+from spanbench.readers.terms.entries import Entry, TermFile
 from spanbench.readers.terms.json_terms import load_json, read_json_terms
 from spanbench.readers.terms.table import read_table
+from spanbench.readers.terms.yes_no import yes_values
 from spanbench.readers.text import Text
 
 
@@ -22,7 +24,8 @@ from spanbench.readers.text import Text
 class TermList(Reader):
     """A list of the gold terms of a whole corpus, for the consumer `terms`. Engines run on the folder `texts`.
 
-    `labels` keeps only the terms with these labels. `header` says whether there is one, where that is in doubt.
+    `labels` keeps only the terms with these labels, or with these answers in a column of yes and no. `header` says
+    whether there is one, where that is in doubt.
     """
 
     path: Path
@@ -40,10 +43,10 @@ class TermList(Reader):
         return 2 * labelled > len(rows)
 
     def read(self, notes: Notes) -> Iterator[Record]:
-        found = self.gold_terms(notes)
+        found = self.terms(notes, gold=True)
         if found.by_document:
             notes.add("the terms of all its documents are taken as one list")
-        terms = tuple(entry.term for _, entries in found.documents for entry in entries)
+        terms = tuple(entry.term for entry in found.entries)
         if not terms:
             raise CorpusError("holds no term", path=self.path, hint="Check that this is the right file.")
         if self.texts is None:
@@ -59,28 +62,51 @@ class TermList(Reader):
     def read_predictions(self, notes: Notes) -> Iterator[Record]:
         raise ConfigError("a list of terms has no mentions", path=self.path, hint="Score it with `spanbench terms`.")
 
-    def gold_terms(self, notes: Notes) -> TermFile:
-        found = self.terms(notes)
-        if any(entry.score is not None for _, entries in found.documents for entry in entries):
-            notes.add("its numbers are not used: every listed term counts as gold, even one marked 0")
-        return found
-
-    def terms(self, notes: Notes) -> TermFile:
+    def terms(self, notes: Notes, *, gold: bool = False) -> TermFile:
         file = one_file(self.path)
         if holds_json(file, self.encoding):
             found = read_json_terms(load_json(file, self.encoding), file)
         else:
             found = read_table(file, self.encoding, self.header, notes)
+        entries = found.entries
+        scored = any(entry.score is not None for entry in entries)
+        labels = self._labels(entries, notes, ranking=scored and not gold)
         if not self.labels:
+            if scored and gold:
+                notes.add("its numbers are not used: every listed term counts as gold")
             return found
-        seen = [entry.label for _, entries in found.documents for entry in entries]
         for label in self.labels:
-            if label not in seen:
-                raise CorpusError(f"no term has the label '{label}'", path=self.path, hint=suggest(label, set(seen)))
-        for label in seen:
+            if label not in labels:
+                raise CorpusError(f"no term has the label '{label}'", path=self.path, hint=suggest(label, set(labels)))
+        for label in labels:
             notes.count("terms left out for their label", label, times=label not in self.labels, examples=12)
-        kept = [(id, [entry for entry in entries if entry.label in self.labels]) for id, entries in found.documents]
+        keeps = (label in self.labels for label in labels)
+        kept = [(id, [entry for entry in listed if next(keeps)]) for id, listed in found.documents]
         return TermFile(kept, found.by_document)
+
+    def _labels(self, entries: Sequence[Entry], notes: Notes, *, ranking: bool) -> list[str]:
+        """What `labels` chooses by: the column of labels, or else one of yes and no, which is never passed over."""
+        labels = [entry.label for entry in entries]
+        names = dict.fromkeys(name for entry in entries for name in entry.cells)
+        for name in names:
+            cells = [entry.cells.get(name, "") for entry in entries]
+            if not (yes := yes_values(cells)):
+                continue
+            choosable = cells == labels or not any(labels)
+            if self.labels and choosable:
+                notes.add(f"the labels are taken from {name}")
+                labels = cells
+            elif ranking:
+                notes.add(f"{name} holds yes and no; every row counts as extracted all the same")
+            else:
+                hint = "Remove the rows that are no terms, and the column."
+                if choosable:
+                    hint = (
+                        f"To keep the rows that say yes, give 'labels={json.dumps(yes, ensure_ascii=False)}' (with "
+                        "--gold-with or --pred-with, or under `with` in a config). If all are terms, remove the column."
+                    )
+                raise CorpusError(f"{name} holds yes and no, so some rows may be no terms", path=self.path, hint=hint)
+        return labels
 
 
 def holds_json(file: File, encoding: str) -> bool:

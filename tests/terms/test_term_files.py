@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -130,6 +131,8 @@ def test_a_lower_rank_is_better(read):
         ("Title\nterm\na\n", "may be a header below a title"),
         ('[{"term": null, "score": 1}]', "holds no term in quotes"),
         ('[{"term": "a", "score": 1}, {"term": "b"}]', "some have none"),
+        ('[["a", "yes"], ["b", "no"]]', "or a term with its score or label"),
+        ('[["a", "2.5"], ["b", "1"]]', "or a term with its score or label"),
         ("a\nb\n".encode("utf-16-le"), "utf-16"),
     ],
 )
@@ -197,8 +200,46 @@ def test_a_gold_document_with_no_predictions_is_all_missed(cli, write):
 
 
 def test_numbers_in_the_gold_are_pointed_out(cli, write):
-    outcome = cli("terms", write("gold.tsv", "lung\t1\nnull\t0\nliver\t1\n"), write("found.tsv", ROWS), "--json")
+    outcome = cli("terms", write("gold.tsv", "lung\t7\nnull\t0\nliver\t0\n"), write("found.tsv", ROWS), "--json")
     assert outcome.totals == {"term": (1, 3, 2)} and "every listed term counts as gold" in outcome.stderr
+
+
+@pytest.mark.parametrize(
+    "gold",
+    [
+        "lung\tyes\nnull\tno\nNA\tYes\nliver\tno\n",
+        "Y\tlung\nN\tnull\nY\tNA\nN\tliver\n",
+        "lung\t1\nnull\t0\nNA\t1\nliver\t0\n",
+        "term,label\nlung,term\nnull,non-term\nNA,term\n",
+        "Term;Is it a term?\nlung;x\nnull;\nNA;x\nliver;\n0110;\n",
+        ",term,is_term\n0,lung,TRUE\n1,null,FALSE\n2,NA,TRUE\n3,0110,maybe\n",
+        "term\tannotation\nlung\t2\nnull\t0\nNA\t1\n",
+        json.dumps({"lung": True, "null": False, "NA": True}),
+        [{"term": term, "is_term": term != "null"} for term in ("lung", "null", "NA")],
+        [{"term": term, "label": int(term != "null")} for term in ("lung", "null", "NA")],
+    ],
+)
+def test_a_yes_no_column_is_refused_and_the_hint_reads_it(cli, write, gold):
+    files = write("gold.txt", gold), write("found.tsv", ROWS)
+    refused = cli("terms", *files)
+    assert refused.status == 2 and "holds yes and no" in refused.stderr
+    option = re.search(r"'(labels=.*)'", refused.stderr)[1]
+    assert cli("terms", *files, "--gold-with", option, "--json").totals == {"term": (1, 3, 1)}
+
+
+def test_yes_and_no_beside_labels_or_in_a_ranking(read):
+    with pytest.raises(CorpusError, match="Remove the rows that are no terms"):
+        read("term,label,valid\na,A,yes\nb,A,no\n", labels=("A",))
+    with pytest.raises(CorpusError, match="the column 'predicted' holds yes and no"):
+        read("term,predicted\na,yes\nb,no\n")
+    found, notes = read("term,score,in_gold\na,2.5,1\nb,0.5,0\n")
+    assert found == {None: [("a", 2.5), ("b", 0.5)]} and "every row counts as extracted" in notes
+    assert read("term,checked,pos\na,yes,N\nb,yes,N\n")[0] == {None: [("a", None), ("b", None)]}
+
+
+def test_accents_that_are_encoded_otherwise_are_pointed_out(cli, write):
+    outcome = cli("terms", write("gold.txt", "caf\u00e9\nlung\n"), write("found.txt", "cafe\u0301\nlung\n"), "--json")
+    assert outcome.totals == {"term": (1, 1, 1)} and "(NFC or NFD): 1" in outcome.stderr
 
 
 def test_the_command_prints_gates_and_refuses(cli, write):

@@ -25,6 +25,7 @@ from spanbench.framework.registry import Registry
 from spanbench.framework.results import Results
 from spanbench.readers.terms.entries import Entry, TermFile
 from spanbench.readers.terms.json_terms import load_json
+from spanbench.readers.terms.numbers import is_number
 from spanbench.readers.terms.term_list import TermList, holds_json
 
 _LIST = "term-list"
@@ -69,11 +70,12 @@ def score_terms(
     ranked = reader_for(predicted, registry, format=_LIST, encoding=encoding, options=pred_options)
     assert isinstance(ranked, TermList)
     found = ranked.terms(notes.about(system))
-    for name, side in ((GOLD, wanted), (system, found)):
-        _note_repeats(side, scorer, notes.about(name), listed=side is found or format == _LIST)
+    if format == _LIST:  # A term is expected to recur in a text, but not in a list.
+        _note_repeats(wanted, scorer, notes.about(GOLD))
+    _note_repeats(found, scorer, notes.about(system))
     _note_order(found, scorer, notes.about(system))
     for path, side in ((gold, wanted), (predicted, found)):
-        if scorer.average != "corpus" and not side.by_document and any(entries for _, entries in side.documents):
+        if scorer.average != "corpus" and not side.by_document and side.entries:
             hint = "Use --average corpus, or give each term its doc_id."
             raise CorpusError(f"has one list, and '{scorer.average}' needs each document's", path=path, hint=hint)
     try:
@@ -107,6 +109,10 @@ def _gold_format(path: Path, registry: Registry, encoding: str) -> str:
         first = content[0] if isinstance(content, list) and content else content
         if not isinstance(first, dict) or first.keys() & {"term", "terms"}:
             return _LIST
+    # Terms with numbers, such as 1 and 0, look like CoNLL's tokens with tags. The first line may be a header.
+    rows = [cells for line in file.head(encoding).split("\n")[1:-1] if (cells := line.split())]
+    if rows and all(len(cells) == 2 and is_number(cells[1]) for cells in rows):
+        return _LIST
     try:
         return recognize(path, registry, encoding=encoding)
     except CorpusError as error:
@@ -117,7 +123,7 @@ def _gold_format(path: Path, registry: Registry, encoding: str) -> str:
 
 def _read_gold(reader: Reader, path: Path, notes: Notes) -> TermFile:
     if isinstance(reader, TermList):
-        found = reader.gold_terms(notes.about(GOLD))
+        found = reader.terms(notes.about(GOLD), gold=True)
     else:
         documents: list[tuple[str | None, list[Entry]]] = []
         for document in OpenCorpus(Corpus(GOLD, reader), notes):
@@ -125,14 +131,13 @@ def _read_gold(reader: Reader, path: Path, notes: Notes) -> TermFile:
                 raise CorpusError(f"document {document.id} has no text to cut terms from", path=path)
             documents.append((document.id, [Entry(term) for term in gold_terms(document, notes.about(GOLD))]))
         found = TermFile(documents, by_document=True)
-    if not any(entries for _, entries in found.documents):
+    if not found.entries:
         raise CorpusError("holds no gold term", path=path, hint="Check that this is the right file.")
     return found
 
 
-def _note_repeats(side: TermFile, scorer: Terms, notes: Notes, *, listed: bool) -> None:
-    """A term is expected to recur in a text, but not in a list."""
-    for _, entries in side.documents if listed else ():
+def _note_repeats(side: TermFile, scorer: Terms, notes: Notes) -> None:
+    for _, entries in side.documents:
         seen = set()
         for term in map(NORMALIZATIONS[scorer.normalize], (entry.term for entry in entries)):
             notes.count("terms that repeat an earlier one, counted once", excerpt(term), times=term in seen)
@@ -142,7 +147,7 @@ def _note_repeats(side: TermFile, scorer: Terms, notes: Notes, *, listed: bool) 
 def _note_order(found: TermFile, scorer: Terms, notes: Notes) -> None:
     lists = [[entry.score for entry in entries if entry.score is not None] for _, entries in found.documents]
     steps = [after - before for scores in lists for before, after in pairwise(scores)]
-    if not any(lists) and any(entries for _, entries in found.documents):
+    if not any(lists) and found.entries:
         notes.add("there are no scores, so terms rank in the order in which they are listed")
     elif max(steps, default=0) > 0:
         if min(steps) >= 0:
@@ -152,7 +157,7 @@ def _note_order(found: TermFile, scorer: Terms, notes: Notes) -> None:
 
 
 def _extracted(id: str | None, entries: Sequence[Entry]) -> Extracted:
-    return Extracted(id, [(term, -at if score is None else score) for at, (term, score, _) in enumerate(entries)])
+    return Extracted(id, [(e.term, -at if e.score is None else e.score) for at, e in enumerate(entries)])
 
 
 def _pair(wanted: TermFile, found: TermFile, notes: Notes, *, only_predicted: bool) -> _Paired:
