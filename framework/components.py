@@ -8,6 +8,7 @@ from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
+from spanbench.framework.errors import ConfigError
 from spanbench.framework.model import Document, Mention
 from spanbench.framework.notes import Notes
 from spanbench.framework.results import Results
@@ -107,6 +108,12 @@ class Engine(Component):
     def annotate_batch(self, documents: Sequence[Document]) -> Iterable[Iterable[Mention]]:
         """Yield the mentions of each document in turn. Override it where a start is costly."""
         return (self.annotate(document) for document in documents)
+
+
+def refuse_inputs(inputs: Sequence[str]) -> None:
+    """For the `check` of an engine that would ignore its input layers."""
+    if inputs:
+        raise ConfigError("it reads no layers, only the text", hint="Remove its `in`.")
 
 
 class CasEngine(Engine):

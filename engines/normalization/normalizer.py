@@ -178,6 +178,10 @@ def _context(document: Document) -> Context:
     if not document.has_text:
         hint = "Use a corpus that has its texts."
         raise CorpusError(f"document '{document.id}' has no text in which to read the names", hint=hint)
+    for name in document.layers:
+        if not document.layer(name).has_offsets:
+            hint = "The normalizer works on mentions. Give predictions in a format with offsets."
+            raise ConfigError(f"'{name}' has identifiers and no offsets, so it cannot be normalized", hint=hint)
     return Context(document.text)
 
 

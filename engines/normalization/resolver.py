@@ -9,7 +9,7 @@ from spanbench.engines.normalization.context import Context
 from spanbench.engines.normalization.index import Gene, Index
 from spanbench.engines.normalization.lookup import Match
 from spanbench.engines.normalization.regularization import content_words, key_of, telling_words, words_of
-from spanbench.engines.taggers.gene_words import STOP_WORDS
+from spanbench.engines.taggers.gene_words import is_stop_word
 
 FAMILY = "the name is that of a family or domain"
 _FAMILY_AFTER = re.compile(
@@ -106,9 +106,7 @@ class Resolver:
         return len(self.index.with_words(telling_words(words_of(match.name)))) > _MOST_GENES
 
     def _veto(self, text: str, match: Match) -> str | None:
-        name = match.name
-        is_listed = name in STOP_WORDS or (name.istitle() and name.lower() in STOP_WORDS)
-        if self.stop_words and (is_listed or _MARKS.fullmatch(name) or not any(map(str.isalpha, name))):
+        if self.stop_words and (is_stop_word(match.name) or _MARKS.fullmatch(match.name)):
             return "the name is a stop word"
         is_plural = _PLURAL.search(text) and not {"parts", "conjunctions"} & {*match.steps}
         if self.families and (is_plural or self._is_generic(match)):

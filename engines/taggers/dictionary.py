@@ -8,9 +8,9 @@ from typing import get_args
 
 from spanbench.engines.lexicon import LexiconFormat, collection_paused, read_lexicon, read_word_list
 from spanbench.engines.taggers.corpus_names import corpus_names
-from spanbench.engines.taggers.gene_words import STOP_WORDS
+from spanbench.engines.taggers.gene_words import is_stop_word
 from spanbench.engines.taggers.name_finder import Case, Matches, Name, NameFinder, fold_case, plain_spelling
-from spanbench.framework.components import Engine, Reader
+from spanbench.framework.components import Engine, Reader, refuse_inputs
 from spanbench.framework.errors import ConfigError, suggest
 from spanbench.framework.input.formats import reader_for
 from spanbench.framework.model import Document, Mention
@@ -42,12 +42,14 @@ class Dictionary(Engine):
     registry: Registry = field(default_factory=lambda: Registry([]), repr=False, compare=False)
 
     def check(self, inputs: Sequence[str]) -> None:
-        if inputs:
-            raise ConfigError("the dictionary tagger reads no layers", key="in", hint="Remove `in`.")
+        refuse_inputs(inputs)
         if (self.lexicon is None) == (self.corpus is None):
             raise ConfigError(
                 "it needs the parameter 'lexicon', or else 'corpus'", hint="Give one of them under `with`."
             )
+        for key in ("format", "taxon", "gene_types") if self.corpus else ("corpus_format",):
+            if getattr(self, key):
+                raise ConfigError(f"`{key}` does not apply to a {'corpus' if self.corpus else 'lexicon'}", key=key)
         if self.min_length < 1:
             raise ConfigError(f"min_length is {self.min_length}", key="min_length", hint="Use 1 or more.")
         for key, value, valid in ("case", self.case, Case), ("matches", self.matches, Matches):
@@ -111,8 +113,4 @@ class Dictionary(Engine):
         )
 
     def _is_stop_word(self, text: str) -> bool:
-        if fold_case(text) in self._own_stop_words:
-            return True
-        # The built-in list heeds case: "was" and "Was" are words, but WAS is a gene.
-        is_listed = text in STOP_WORDS or (text.istitle() and text.lower() in STOP_WORDS)
-        return self.builtin_stop_list and (is_listed or not any(map(str.isalpha, text)))
+        return fold_case(text) in self._own_stop_words or (self.builtin_stop_list and is_stop_word(text))

@@ -81,3 +81,8 @@ VAGUE_WORDS = _words("""
     normal novel nuclear potential putative recombinant regulatory related reporter risk second similar
     single small specific structural target total transcription unique various viral wild-type
 """)
+
+
+def is_stop_word(name: str) -> bool:
+    """Whether a name is listed, or has no letter. Case counts: "was" and "Was" are words, but WAS is a gene."""
+    return name in STOP_WORDS or (name.istitle() and name.lower() in STOP_WORDS) or not any(map(str.isalpha, name))

@@ -11,8 +11,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from spanbench.engines.taggers import gene_words
-from spanbench.framework.components import Engine
-from spanbench.framework.errors import ConfigError
+from spanbench.framework.components import Engine, refuse_inputs
 from spanbench.framework.model import Document, Mention, Span
 
 # Hyphens and slashes join a word, as in "IL-2" and "BRCA1/2".
@@ -52,8 +51,7 @@ class Rules(Engine):
     label: str = "GENE"
 
     def check(self, inputs: Sequence[str]) -> None:
-        if inputs:
-            raise ConfigError("the rule-based tagger reads no layers", key="in", hint="Remove `in`.")
+        refuse_inputs(inputs)
 
     def annotate(self, document: Document) -> Iterator[Mention]:
         phrases = list(_phrases(document.text))

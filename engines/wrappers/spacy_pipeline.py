@@ -9,7 +9,7 @@ from typing import Any
 from spanbench.engines.wrappers.arguments import config_folder, found
 from spanbench.engines.wrappers.extras import installed_source, require_extra
 from spanbench.engines.wrappers.windows import joined, windows
-from spanbench.framework.components import Engine
+from spanbench.framework.components import Engine, refuse_inputs
 from spanbench.framework.config.locations import Written, find_input
 from spanbench.framework.errors import ConfigError, EngineError, suggest
 from spanbench.framework.model import UNLABELED, Document, Mention
@@ -42,6 +42,7 @@ class Spacy(Engine):
         return [model] if isinstance(model, Path) else installed_source(self.model)
 
     def check(self, inputs: Sequence[str]) -> None:
+        refuse_inputs(inputs)
         require_extra("spacy", "spacy")
         if self.window < _SMALLEST_WINDOW:
             raise ConfigError(f"`window` must be at least {_SMALLEST_WINDOW} characters", key="window")

@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from spanbench.engines.wrappers.arguments import config_folder, found
 from spanbench.engines.wrappers.extras import require_extra
-from spanbench.framework.components import Engine
+from spanbench.framework.components import Engine, refuse_inputs
 from spanbench.framework.config.locations import Written, find_input
 from spanbench.framework.errors import ConfigError
 from spanbench.framework.input.tags import OUTSIDE, TagDecoder
@@ -51,6 +51,7 @@ class TokenClassifier(Engine):
             raise ConfigError(f"{name} has no config.json", key="model", hint="Give the folder of a saved model.")
 
     def check(self, inputs: Sequence[str]) -> None:
+        refuse_inputs(inputs)
         if self.window is not None and self.window < _SMALLEST_WINDOW:
             raise ConfigError(f"`window` must be at least {_SMALLEST_WINDOW} tokens", key="window")
 

@@ -92,7 +92,8 @@ def test_descriptions_can_be_left_out(tagger):
 
 
 @pytest.mark.parametrize(
-    ("key", "value"), [("min_length", 0), ("min_length", 9), ("case", "lower"), ("matches", "first")]
+    ("key", "value"),
+    [("min_length", 0), ("min_length", 9), ("case", "lower"), ("matches", "first"), ("corpus_format", "conll")],
 )
 def test_check_names_the_parameter(tagger, key, value):
     with pytest.raises(ConfigError) as caught:

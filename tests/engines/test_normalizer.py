@@ -17,7 +17,7 @@ from spanbench.engines.normalization.normalizer import Normalizer
 from spanbench.engines.normalization.regularization import key_of
 from spanbench.framework.config.locations import cache_folder, shipped_folder
 from spanbench.framework.errors import ConfigError, CorpusError
-from spanbench.framework.model import Document, Mention
+from spanbench.framework.model import Document, Layer, Mention
 from spanbench.framework.sweeps.variants import Variants
 
 SAMPLE = shipped_folder() / "sample"
@@ -305,3 +305,10 @@ def test_the_shipped_config_reaches_the_best_score_of_2007(data, cli):
 def test_the_shipped_configs_are_valid(data, cli, config):
     outcome = cli("plan", config)
     assert outcome.status == 0, outcome.stderr
+
+
+def test_a_layer_without_offsets_is_refused_and_not_taken_for_empty():
+    document = Document("d", "BRCA1")
+    document.add_layer("listed", Layer(ids=("672",), has_offsets=False))
+    with pytest.raises(ConfigError, match="'listed' has identifiers and no offsets"):
+        list(Normalizer(lexicon=shipped_folder() / "sample/lexicon.tsv").annotate(document.view(["listed"])))
