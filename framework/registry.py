@@ -74,7 +74,9 @@ class Registry:
         try:
             offered = self._register(import_file(path), path.name)
         except (Exception, SystemExit) as error:
-            raise ConfigError(f"the plugin is broken: {describe_exception(error)}", path=path) from error
+            is_import = isinstance(error, ModuleNotFoundError)
+            hint = "It can import only what is installed or on PYTHONPATH, not files beside it." if is_import else None
+            raise ConfigError(f"the plugin is broken: {describe_exception(error)}", path=path, hint=hint) from error
         if not offered:
             hint = "Define spanbench_engines, or another hook, and mark it with @hookimpl."
             raise ConfigError("the plugin offers no component", path=path, hint=hint)

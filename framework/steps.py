@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
-from typing import Literal
+from typing import Literal, TypeVar
 
 from spanbench.framework.components import Engine
 from spanbench.framework.errors import ConfigError, suggest
@@ -12,6 +12,7 @@ from spanbench.framework.model import RESERVED_LAYERS, Document, Mention
 from spanbench.framework.notes import Notes
 
 OnError = Literal["fail", "skip"]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,19 @@ class Step:
     timeout: float = field(default=600.0, kw_only=True)
     # What its notes are filed under, if not its name. The variants of one engine in a sweep share this.
     noted_as: str = field(default="", kw_only=True)
+
+
+class TimedEngine(Engine):
+    """An engine that keeps to a parameter `timeout` by itself, and can then say more than that it hung."""
+
+    def longest_answer(self) -> float:
+        """The seconds that it may wait for one answer. The runner's own limit begins after these."""
+        raise NotImplementedError
+
+
+def allowance(default: T) -> T:
+    """A parameter that only says when to give up. To raise it after a failure leaves the cached layers valid."""
+    return field(default=default, metadata={"allowance": True})
 
 
 def in_dependency_order(steps: Sequence[Step], given: Sequence[str] = ()) -> list[Step]:

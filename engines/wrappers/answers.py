@@ -4,11 +4,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Literal
 
-from spanbench.engines.wrappers.pieces import DocumentNotes, Piece
+from spanbench.engines.wrappers.pieces import DocumentNotes, Piece, whole
 from spanbench.framework.errors import CorpusError, EngineError
+from spanbench.framework.input.identifiers import is_identifier, split_identifiers
 from spanbench.framework.input.offsets import OffsetCheck
 from spanbench.framework.input.record import Record
 from spanbench.framework.input.units import Unit
+from spanbench.framework.model import Document, Mention
 
 Offsets = Literal["characters", "bytes", "utf-16"]
 _UNITS = {"characters": Unit.CODE_POINTS, "bytes": Unit.BYTES, "utf-16": Unit.UTF16}
@@ -30,6 +32,8 @@ def accept_answers(
             if not record.annotated:
                 hint = "It must give a list of spans, even an empty one."
                 raise EngineError(f"its answer for document '{piece.document.id}' has no spans", hint=hint)
+            if record.ids:
+                notes.count("answers with identifiers that have no mention, left out", f"document {piece.document.id}")
             if offsets:
                 record.units = (_UNITS[offsets],)
             if inclusive_end:
@@ -37,6 +41,19 @@ def accept_answers(
             text = piece.text if record.text is None else record.text
             piece.accept(check.resolve(record, piece.document.id, text), text)
         check.finish()
+
+
+def accept_answer(document: Document, record: Record, *, offsets: Offsets, trust_offsets: bool) -> list[Mention]:
+    """The mentions in the answer for one whole document."""
+    piece = whole(document)
+    accept_answers([(piece, record)], DocumentNotes(document), offsets=offsets, trust_offsets=trust_offsets)
+    return piece.mentions
+
+
+def identifiers_in(value: object) -> tuple[str, ...]:
+    """The identifiers of one mention: a list of them, or one field as a file would have it."""
+    listed = value if isinstance(value, Iterable) and not isinstance(value, str) else split_identifiers(str(value))
+    return tuple(filter(is_identifier, map(str, listed)))
 
 
 @contextmanager

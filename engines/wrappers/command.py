@@ -19,7 +19,7 @@ from spanbench.engines.wrappers.arguments import (
 )
 from spanbench.engines.wrappers.pieces import DocumentNotes, Piece, lines_of, place, whole
 from spanbench.engines.wrappers.process import MEGABYTE, run_program, tail
-from spanbench.framework.components import Engine, Reader
+from spanbench.framework.components import Reader
 from spanbench.framework.config.locations import Written
 from spanbench.framework.errors import ConfigError, EngineError
 from spanbench.framework.input.files import checked_encoding
@@ -29,6 +29,7 @@ from spanbench.framework.input.record import Record
 from spanbench.framework.model import Document, Mention
 from spanbench.framework.notes import Notes
 from spanbench.framework.registry import Registry
+from spanbench.framework.steps import TimedEngine, allowance
 
 _LINE_INPUTS = ("documents", "sentences")
 # These repeat the text and give no offsets.
@@ -40,7 +41,7 @@ _SUFFIXES = {"jsonl": ".jsonl", "pubtator": ".pubtator"}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Command(Engine):
+class Command(TimedEngine):
     """Any program, started once for each batch of documents, with no shell.
 
     `run` is its argument list. It reads stdin and writes stdout, unless an argument holds {input} or {output}
@@ -65,9 +66,8 @@ class Command(Engine):
     inclusive_end: bool = False
     trust_offsets: bool = False
     encoding: str = "utf-8"
-    # Below the runner's limit for any engine, which would stop it with no word from its stderr.
-    timeout: float = 300
-    max_output_mb: float = 100
+    timeout: float = allowance(300)
+    max_output_mb: float = allowance(100)
     registry: Registry = field(repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -93,6 +93,9 @@ class Command(Engine):
     def _names_ids(self) -> bool:
         """The output lists mentions by id, and says nothing about a text that has none."""
         return self.output == "standoff" and "id" in self._fields
+
+    def longest_answer(self) -> float:
+        return self.timeout
 
     def _program(self) -> str:
         return find_program(self.run[0], self._folder, os.environ | self.env)
@@ -122,33 +125,21 @@ class Command(Engine):
 
     def _faults(self, inputs: Sequence[str]) -> Iterator[tuple[str, object, str]]:
         """A parameter, whether it is wrong, and why. One that would have no effect is wrong too."""
-        by_lines, tagged = self.input in _LINE_INPUTS, self.output in _TAGGED_OUTPUTS
+        by_lines, unit_is_fixed = self.input in _LINE_INPUTS, self.output in (*_TAGGED_OUTPUTS, "xmi")
         yield "folder", not self._folder.is_dir(), "`folder` is not a folder"
         for key in ("timeout", "max_output_mb"):
             yield key, getattr(self, key) <= 0, f"`{key}` must be above 0"
-        for key, given in (
-            ("tokenize", self.tokenize),
-            ("line", self.line),
-            ("blank_lines", self.blank_lines),
-        ):
-            yield key, given and not by_lines, f"`{key}` needs `input: documents` or `input: sentences`"
+        for key in ("tokenize", "line", "blank_lines"):
+            yield key, getattr(self, key) and not by_lines, f"`{key}` needs `input: documents` or `input: sentences`"
         yield "line", self.line is not None and self.line.count("{text}") != 1, "`line` must hold {text} once"
         for key in ("columns", "pattern"):
             yield key, getattr(self, key) and self.output != "standoff", f"`{key}` needs `output: standoff`"
         yield "pattern", self.pattern and self.columns, "give `columns` or `pattern`, not both"
         for key in ("offsets", "inclusive_end"):
-            yield (
-                key,
-                getattr(self, key) and (tagged or self.output == "xmi"),
-                f"`{key}` does not apply to {self.output}",
-            )
+            yield key, getattr(self, key) and unit_is_fixed, f"`{key}` does not apply to {self.output}"
         yield "options", self.options and self.output in _OWN_OUTPUTS, f"the output {self.output} has no `options`"
-        utf8 = checked_encoding(self.encoding) == "utf-8"
-        yield (
-            "offsets",
-            self.offsets == "bytes" and not utf8,
-            "`offsets: bytes` counts UTF-8, and needs that `encoding`",
-        )
+        other_bytes = checked_encoding(self.encoding) != "utf-8" and self.offsets == "bytes"
+        yield "offsets", other_bytes, "`offsets: bytes` counts UTF-8, and needs that `encoding`"
         yield "input", inputs and self.input != "xmi", "only `input: xmi` passes on the layers in `in`"
         yield "typesystem", self.typesystem and self.input != "xmi", "`typesystem` needs `input: xmi`"
         yield "skip", self.skip and self.output == "xmi", "`skip` does not apply to xmi"

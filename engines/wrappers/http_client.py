@@ -10,9 +10,9 @@ from typing import Any
 from spanbench.framework.errors import EngineError, excerpt
 
 MAX_ANSWER_BYTES = 50_000_000
+LONGEST_WAIT_SECONDS = 30.0
 _PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
 _FIRST_WAIT_SECONDS = 0.5
-_LONGEST_WAIT_SECONDS = 30.0
 _CHUNK = 65_536
 
 
@@ -45,7 +45,7 @@ def post(
             reason = getattr(error, "reason", error)
             if isinstance(reason, TimeoutError):
                 problem = f"did not answer within {timeout:g} seconds"
-                hint = "If it needs longer, raise `timeout` under `with`."
+                hint = "If it needs longer, raise its `timeout`."
             else:
                 problem, hint = f"gave no whole answer: {hide(str(reason))}", "Check that it is running, and `url`."
         else:
@@ -59,7 +59,7 @@ def post(
                 wait = float(asked)
         if attempt > retries:
             raise EngineError(f"the service {problem} (attempts: {attempt})", hint=hint)
-        time.sleep(min(wait, _LONGEST_WAIT_SECONDS))
+        time.sleep(min(wait, LONGEST_WAIT_SECONDS))
 
 
 def _read(answer: Any, deadline: float) -> bytes:

@@ -83,7 +83,7 @@ def run_program(
                 problem, hint = _describe_status(process.returncode), None
             elif now > deadline:
                 problem = f"did not finish within {timeout:g} seconds, and was stopped"
-                hint = "If it needs longer for a batch of documents, raise `timeout` under `with`."
+                hint = "If it needs longer for a batch of documents, raise its `timeout`."
             else:
                 continue
             # A program that fails with nothing on stderr has usually said why on stdout.

@@ -10,13 +10,12 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 from urllib.parse import parse_qsl, quote, urlsplit
 
-from spanbench.engines.wrappers.answers import Offsets, accept_answers
-from spanbench.engines.wrappers.pieces import DocumentNotes, whole
-from spanbench.framework.components import Engine
+from spanbench.engines.wrappers.answers import Offsets, accept_answer, identifiers_in
+from spanbench.framework.components import refuse_inputs
 from spanbench.framework.errors import ConfigError, EngineError, excerpt
-from spanbench.framework.input.identifiers import is_identifier
 from spanbench.framework.input.record import Record
 from spanbench.framework.model import UNLABELED, Document, Mention
+from spanbench.framework.steps import TimedEngine, allowance
 
 Field = Literal["begin", "end", "label", "text", "ids", "score"]
 _DEFAULT_FIELDS: dict[Field, str] = {
@@ -34,7 +33,7 @@ _MOST_RETRIES = 10
 
 
 @dataclass(frozen=True, kw_only=True)
-class Service(Engine):
+class Service(TimedEngine):
     """A web service that takes a document as JSON, by POST, and answers with its mentions.
 
     `mentions` and `fields` say where they are in the answer, as dotted paths. In `url`, `headers` and `body`,
@@ -49,9 +48,15 @@ class Service(Engine):
     fields: dict[Field, str] = field(default_factory=dict)
     offsets: Offsets = "characters"
     trust_offsets: bool = False
-    timeout: float = 60
-    retries: int = 3
+    timeout: float = allowance(60)
+    retries: int = allowance(3)
     revision: str | None = None
+
+    def longest_answer(self) -> float:
+        from spanbench.engines.wrappers.http_client import LONGEST_WAIT_SECONDS
+
+        # An attempt's last read may begin just before its deadline.
+        return (self.retries + 1) * (2 * self.timeout + LONGEST_WAIT_SECONDS)
 
     def cache_key(self) -> str | None:
         if self.revision is None:
@@ -59,8 +64,7 @@ class Service(Engine):
         return hashlib.sha256(repr(_filled([self.url, self.body], _expanded)).encode()).hexdigest()
 
     def check(self, inputs: Sequence[str]) -> None:
-        if inputs:
-            raise ConfigError("a service is given only the text", hint="Remove `in`.")
+        refuse_inputs(inputs)
         if self.timeout <= 0:
             raise ConfigError("`timeout` must be above 0", key="timeout")
         if not 0 <= self.retries <= _MOST_RETRIES:
@@ -124,10 +128,8 @@ class Service(Engine):
             answer = json.loads(content)
         except (ValueError, RecursionError):
             raise EngineError(f"the answer is not JSON: {self._shown(content.decode('utf-8', 'replace'))}") from None
-        piece = whole(document)
-        answers = [(piece, self._record(answer, document))]
-        accept_answers(answers, DocumentNotes(document), offsets=self.offsets, trust_offsets=self.trust_offsets)
-        return piece.mentions
+        record = self._record(answer, document)
+        return accept_answer(document, record, offsets=self.offsets, trust_offsets=self.trust_offsets)
 
     def _shown(self, value: object) -> str:
         return excerpt(self._hide(value if isinstance(value, str) else json.dumps(value)), 200)
@@ -141,11 +143,13 @@ class Service(Engine):
         record = Record(id=None, text=self._quoted(_at(answer, "text"), document))
         for item in items:
             values = {name: _at(item, path) for name, path in (_DEFAULT_FIELDS | self.fields).items()}
+            listed = values["ids"] if isinstance(values["ids"], list) else [values["ids"]]
             for name, fits in (
                 ("begin", type(values["begin"]) is int),
                 ("end", type(values["end"]) is int),
                 ("label", isinstance(values["label"], str) or (values["label"] is None and "label" not in self.fields)),
                 ("score", isinstance(values["score"], int | float | None)),
+                ("ids", not any(isinstance(id, dict) for id in listed)),
             ):
                 if not fits:
                     hint = "Say where it is in `fields`, as in {begin: span.begin, end: span.end, label: obj}."
@@ -158,8 +162,7 @@ class Service(Engine):
             if values["score"] is not None and not math.isfinite(values["score"]):
                 document.note("scores that are not numbers, left out", f"document {document.id}")
                 values["score"] = None
-            listed = values["ids"] if isinstance(values["ids"], list) else [values["ids"]]
-            ids = tuple(filter(is_identifier, map(str, listed)))
+            ids = identifiers_in(values["ids"])
             mention = Mention(values["begin"], values["end"], values["label"] or UNLABELED, ids, values["score"])
             record.add(mention, text=self._quoted(values["text"], document))
         return record

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from spanbench.framework.components import Engine
-from spanbench.framework.config.parameters import build, convert, located, resolved_parameters
+from spanbench.framework.config.parameters import build, convert, located, parameters_of, resolved_parameters
 from spanbench.framework.config.pipeline import Sink
 from spanbench.framework.config.yaml_nodes import Node
 from spanbench.framework.errors import ConfigError, suggest
@@ -15,10 +15,15 @@ from spanbench.framework.input.predictions import StoredEngine
 from spanbench.framework.labels import LabelRules
 from spanbench.framework.model import GOLD
 from spanbench.framework.registry import Kind, Registry
-from spanbench.framework.steps import ListedAggregate, OnError, Step, in_dependency_order
+from spanbench.framework.steps import ListedAggregate, OnError, Step, TimedEngine, in_dependency_order
 
 # Names become folder names, and are joined by "+" and "/" in results.
 _NAME = re.compile(r"\w[\w.-]{0,99}")
+_KEYS: dict[Kind, tuple[str, ...]] = {
+    "reader": ("use", "with", "map", "only", "alternatives"),
+    "engine": ("use", "with", "in", "map", "only", "engines", "on_error", "timeout"),
+    "consumer": ("use", "with", "in"),
+}
 
 Resolved = dict[str, Any]
 
@@ -31,18 +36,13 @@ def check_name(name: str, node: Node, what: str) -> None:
 class Entry:
     """One named corpus, engine or consumer of a config."""
 
-    _KEYS: dict[Kind, tuple[str, ...]] = {  # noqa: RUF012
-        "reader": ("use", "with", "map", "only", "alternatives"),
-        "engine": ("use", "with", "in", "map", "only", "engines", "on_error", "timeout"),
-        "consumer": ("use", "with", "in"),
-    }
-
     def __init__(self, kind: Kind, name: str, node: Node, registry: Registry, *, what: str = "") -> None:
         self.name, self.node, self.registry = name, node, registry
         self.what = what or f"{'corpus' if kind == 'reader' else kind} '{name}'"
         check_name(name, node, self.what)
-        self.keys = node.mapping(self.what, self._KEYS[kind])
+        self.keys = node.mapping(self.what)
         if "use" not in self.keys:
+            node.mapping(self.what, _KEYS[kind])
             raise node.error(f"{self.what} has no 'use'", f"Add one. {suggest(name, registry.names(kind))}")
         self.use = self.keys["use"].string(f"'use' of {self.what}")
         try:
@@ -50,6 +50,27 @@ class Entry:
         except ConfigError as error:
             raise error.at(self.keys["use"].path, self.keys["use"].line) from None
         self.parameters = self.keys.get("with", replace(node, value=None))
+        self._check_keys(_KEYS[kind])
+        if "timeout" in self.keys and issubclass(self.component_class, TimedEngine):
+            self._take_as_parameter("timeout")
+
+    def _check_keys(self, allowed: Sequence[str]) -> None:
+        """The commonest slip is a right key at the wrong depth."""
+        parameters = {} if self.component_class is ListedAggregate else parameters_of(self.component_class)
+        for keys, here, there, hint in (
+            (self.keys, allowed, parameters, "It is a parameter: put it under `with`."),
+            (self.parameters.mapping(self.what), parameters, allowed, "Put it beside `use`, not under `with`."),
+        ):
+            for key, node in keys.items():
+                if key in there and key not in here:
+                    raise node.error(f"{self.what} has the unknown key '{key}'", hint)
+        self.node.mapping(self.what, allowed)
+
+    def _take_as_parameter(self, key: str) -> None:
+        given = self.parameters.mapping(self.what)
+        if key in given:
+            raise self.keys[key].error(f"{self.what} has '{key}' both beside `use` and under `with`", "Remove one.")
+        self.parameters = replace(self.parameters, value=given | {key: self.keys[key]})
 
     def get(self, key: str, wanted: Any, default: Any) -> Any:
         return convert(self.keys[key], wanted, f"'{key}' of {self.what}") if key in self.keys else default
@@ -87,39 +108,62 @@ def build_steps(nodes: dict[str, Node], given: Sequence[str], registry: Registry
     return steps
 
 
+def build_inner_steps(
+    nodes: dict[str, Node], given: Sequence[str], registry: Registry, resolved: Resolved, *, inside: str, hint: str
+) -> list[Step]:
+    """The steps of an aggregate or a sweep. No worker watches one by itself; `hint` says what to do instead."""
+    steps = build_steps(nodes, given, registry, resolved)
+    for step in steps:
+        node = nodes[step.name]
+        if isinstance(step.engine, StoredEngine):
+            instead = "List it under the config's own `engines`, and name it in the `in` of what reads it."
+            raise node.error(f"the stored layer '{step.name}' cannot be inside {inside}", instead)
+        for key in ("on_error",) if isinstance(step.engine, TimedEngine) else ("on_error", "timeout"):
+            del resolved[step.name][key]
+            if key in node.value:
+                raise node.value[key].error(f"engine '{step.name}' is inside {inside}, so it has no '{key}'", hint)
+    return steps
+
+
 def build_step(entry: Entry, resolved: Resolved) -> Step:
     inputs, labels = entry.get("in", tuple[str, ...], tuple(entry.component_class.reads)), entry.labels()
-    engine: Engine
     if entry.component_class is ListedAggregate:
-        entry.parameters.mapping(entry.what, ())
-        nodes = entry.keys.get("engines", Node(None)).mapping(f"'engines' of {entry.what}")
-        if not nodes:
-            raise entry.node.error(f"{entry.what} has no engines", "List them under its key `engines`.")
         members: Resolved = {}
-        engine = ListedAggregate(tuple(build_steps(nodes, inputs, entry.registry, members)))
-        for member in engine.members:
-            for key in ("on_error", "timeout"):
-                members[member.name].pop(key, None)
-                if given := nodes[member.name].mapping(member.name).get(key):
-                    hint = f"An aggregate runs as one engine: give '{key}' to '{entry.name}'."
-                    raise given.error(f"engine '{member.name}' is inside an aggregate, so it has no '{key}'", hint)
-            if isinstance(member.engine, StoredEngine):
-                hint = "List it under the config's own `engines`, and name it in the aggregate's `in`."
-                raise nodes[member.name].error(f"the stored layer '{member.name}' cannot be inside an aggregate", hint)
-        resolved[entry.name] = entry.resolved(None, labels, **{"in": list(inputs)}, engines=members)
+        engine = _aggregate(entry, inputs, members)
+        written = entry.resolved(None, labels, **{"in": list(inputs)}, engines=members)
     elif "engines" in entry.keys:
         raise entry.keys["engines"].error(f"{entry.what} cannot hold engines", "Write `use: aggregate`.")
     else:
         engine = entry.build()
-        resolved[entry.name] = entry.resolved(engine, labels, **{"in": list(inputs)})
+        written = entry.resolved(engine, labels, **{"in": list(inputs)})
         if entry.component_class.reads:
-            resolved[entry.name]["in"] = list(inputs)
-    on_error, timeout = entry.get("on_error", OnError, Step.on_error), entry.get("timeout", float, Step.timeout)
+            written["in"] = list(inputs)
+    on_error, timeout = entry.get("on_error", OnError, Step.on_error), _timeout(entry, engine)
+    if not isinstance(engine, StoredEngine):
+        written |= {"on_error": on_error} | ({} if isinstance(engine, TimedEngine) else {"timeout": timeout})
+    resolved[entry.name] = written
+    return Step(entry.name, engine, inputs, labels=labels, on_error=on_error, timeout=timeout)
+
+
+def _aggregate(entry: Entry, inputs: Sequence[str], resolved: Resolved) -> Engine:
+    entry.parameters.mapping(entry.what, ())
+    nodes = entry.keys.get("engines", Node(None)).mapping(f"'engines' of {entry.what}")
+    if not nodes:
+        raise entry.node.error(f"{entry.what} has no engines", "List them under its key `engines`.")
+    hint = f"An aggregate runs as one engine: give this key to '{entry.name}'."
+    members = build_inner_steps(nodes, inputs, entry.registry, resolved, inside="an aggregate", hint=hint)
+    return ListedAggregate(tuple(members))
+
+
+def _timeout(entry: Entry, engine: Engine) -> float:
+    """The runner's limit, which by default never cuts short an engine that keeps its own time."""
+    if isinstance(engine, TimedEngine):
+        return engine.longest_answer() + Step.timeout
+    default = max(member.timeout for member in engine.members) if isinstance(engine, ListedAggregate) else Step.timeout
+    timeout: float = entry.get("timeout", float, default)
     if timeout <= 0:
         raise entry.keys["timeout"].error(f"'timeout' of {entry.what} is {timeout:g}", "Give it in seconds, above 0.")
-    if not isinstance(engine, StoredEngine):
-        resolved[entry.name] |= {"on_error": on_error, "timeout": timeout}
-    return Step(entry.name, engine, inputs, labels=labels, on_error=on_error, timeout=timeout)
+    return timeout
 
 
 def build_sink(entry: Entry, known: tuple[str, ...], resolved: Resolved) -> Sink:

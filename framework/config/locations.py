@@ -86,7 +86,8 @@ def find_input(written: str, beside: Path) -> Path:
 def portable(path: Path) -> str:
     """`path` as a resolved config spells it: so that it also works on another machine, where that can be."""
     for folder in data_folders():
-        if path.is_relative_to(folder) and ".." not in path.relative_to(folder).parts:
+        # The data folder itself would be ".", which is found beside any config.
+        if folder in path.parents and ".." not in path.relative_to(folder).parts:
             return path.relative_to(folder).as_posix()
     path = path.resolve()
     if path.is_relative_to(shipped_folder()):

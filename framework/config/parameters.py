@@ -1,6 +1,7 @@
 """A component's dataclass fields as its parameters: described, checked and written back."""
 
 import dataclasses
+import inspect
 import math
 import types
 import typing
@@ -47,6 +48,11 @@ def parameters_of(component: type) -> dict[str, Parameter]:
 def build(component: type[T], given: Node, what: str, registry: Registry | None = None) -> T:
     """Make a component from the mapping under its `with`. A field of the type `Registry` gets `registry`."""
     parameters = parameters_of(component)
+    if "__dataclass_fields__" not in vars(component):
+        declared = inspect.get_annotations(component)
+        for key in (key for key in given.mapping(what) if key in declared and key not in parameters):
+            hint = f"Put @dataclass above the class {component.__name__}, to make its fields parameters."
+            raise given.value[key].error(f"{what} has the unknown key '{key}'", hint)
     entries = given.mapping(what, parameters)
     for name, parameter in parameters.items():
         if parameter.default is REQUIRED and name not in entries:
@@ -189,7 +195,9 @@ def resolved_parameters(component: Any) -> dict[str, Any]:
 def to_plain(value: Any) -> Any:
     if isinstance(value, Enum):
         return to_plain(value.value)
-    if value is None or isinstance(value, str | int | float):
+    if isinstance(value, str):
+        return str(value)  # YAML cannot write a subclass.
+    if value is None or isinstance(value, int | float):
         return value
     if isinstance(value, Path):
         return portable(value)

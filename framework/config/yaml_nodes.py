@@ -52,7 +52,10 @@ class Node:
     def wrong_type(self, what: str, wanted: str) -> ConfigError:
         shapes = {dict: "a mapping", list: "a list", type(None): "empty"}
         found = shapes.get(type(self.value)) or excerpt(self.text)
-        return self.error(f"{what} must be {wanted}, but is {found}")
+        # To YAML, a placeholder such as {input} is a mapping with one empty value.
+        is_placeholder = isinstance(self.value, dict) and [node.value for node in self.value.values()] == [None]
+        hint = f'If it is text, quote it: "{{{next(iter(self.value))}}}".' if is_placeholder else None
+        return self.error(f"{what} must be {wanted}, but is {found}", hint)
 
     def mapping(self, what: str, keys: Iterable[str] | None = None) -> "dict[str, Node]":
         """The entries of a mapping, of which only `keys` are allowed. An empty value has none."""

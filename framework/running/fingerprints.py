@@ -141,7 +141,7 @@ class _Survey:
 
 def _parameters(value: Any) -> dict[str, Any]:
     if is_dataclass(value):
-        return {field.name: getattr(value, field.name) for field in fields(value) if field.init}
+        return {f.name: getattr(value, f.name) for f in fields(value) if f.init and not f.metadata.get("allowance")}
     return unloaded_state(value)
 
 

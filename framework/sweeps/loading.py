@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from spanbench.framework.config.entries import Entry, Resolved, build_sink, build_steps, check_name
+from spanbench.framework.config.entries import Entry, Resolved, build_inner_steps, build_sink, check_name
 from spanbench.framework.config.includes import MergedConfig
 from spanbench.framework.config.parameters import convert
 from spanbench.framework.config.pipeline import Sink
@@ -40,7 +40,10 @@ def build_sweep(name: str, config: MergedConfig, given: Sequence[Step], registry
         raise keys["taggers"].error(f"{what} writes the layer '{COMBINED}', as an engine does", "Rename the engine.")
     resolved = combinations.resolved()
     own_nodes = keys.get("engines", Node(None)).mapping(f"'engines' of {what}")
-    own = _own_steps(own_nodes, [*layers, *[COMBINED] * bool(taggers)], registry, resolved.setdefault("engines", {}))
+    readable = [*layers, COMBINED] if taggers else layers
+    resolved["engines"] = {}
+    hint = "A failure there stops the run, so that all rows are scored on the same documents."
+    own = build_inner_steps(own_nodes, readable, registry, resolved["engines"], inside="a sweep", hint=hint)
     steps = {step.name: step for step in (*given, *own)}
     settings = Settings(keys, name, steps, config.sections["engines"] | own_nodes, registry)
     if not taggers and not settings.varied:
@@ -74,8 +77,7 @@ def build_sweep(name: str, config: MergedConfig, given: Sequence[Step], registry
     best = _best(keys.get("best"), scoring, what)
     whole.setdefault("sweeps", {})[name] = resolved | ({"best": best} if best else {}) | options
 
-    ordered = [step.name for step in in_dependency_order(given)]
-    ordered += [step.name for step in in_dependency_order(own, [*layers, *[COMBINED] * bool(taggers)])]
+    ordered = [step.name for step in (*in_dependency_order(given), *in_dependency_order(own, readable))]
     return Sweep(
         name=name,
         taggers=taggers,
@@ -113,21 +115,6 @@ def _check_size(rows: int, limit: int, node: Node, what: str) -> None:
             "To run it as it is, raise the limit: `limit: N` in the sweep, or --limit N."
         )
         raise node.error(f"{what} has {size} rows, and the limit is {limit:,}", hint)
-
-
-def _own_steps(nodes: dict[str, Node], given: Sequence[str], registry: Registry, resolved: Resolved) -> list[Step]:
-    steps = build_steps(nodes, given, registry, resolved)
-    for step in steps:
-        node = nodes[step.name]
-        if isinstance(step.engine, StoredEngine):
-            hint = "List it under the config's own `engines`."
-            raise node.error(f"the stored layer '{step.name}' cannot be inside a sweep", hint)
-        for key in ("on_error", "timeout"):
-            del resolved[step.name][key]
-            if key in node.value:
-                hint = "A failure there stops the run, so that all rows are scored on the same documents."
-                raise node.value[key].error(f"engine '{step.name}' is inside a sweep, so it has no '{key}'", hint)
-    return steps
 
 
 def _sinks(

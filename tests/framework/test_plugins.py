@@ -171,3 +171,17 @@ def test_list_shows_every_component_with_its_parameters(cli):
     assert outcome.stderr == ""
     assert 'acme.symbols (from symbols.py)\n      label: text; default "GENE"' in outcome.stdout
     assert all(name in outcome.stdout for name in ("pubtator", "either", "spans", "bc2gm-official"))
+
+
+@pytest.mark.parametrize(
+    ("source", "hint"),
+    [
+        (ENGINE.format("return []").replace("(Engine):", "(Engine):\n    label: str = 'a'"), "Put @dataclass above"),
+        ("import beside", "not files beside it"),
+    ],
+)
+def test_a_first_plugins_slips_get_their_remedy(write, source, hint):
+    write("beside.py", "")
+    config = write("config.yaml", CORPUS + "engines: {e: {use: odd, with: {label: b}}}")
+    with pytest.raises(spanbench.ConfigError, match=hint):
+        spanbench.plan(config, plugins=[*FILES, write("odd.py", source)])

@@ -10,6 +10,8 @@ import psutil
 import pytest
 
 from spanbench import ConfigError, EngineError
+from spanbench.framework.config.loading import load_pipeline
+from spanbench.framework.running.fingerprints import Fingerprints
 
 ECHO = "sys.stdout.write(sys.stdin.read())"
 WITH_CHILD = """
@@ -153,3 +155,63 @@ def test_a_run_heeds_the_files_and_can_be_repeated(cli, write, tmp_path):
     failed = cli("run", config, "--out", "third")
     assert failed.status == 3
     assert all(part in failed.stderr for part in ("engine 'mine'", "document 'a'", "rules.sed"))
+
+
+def test_a_config_in_the_data_folder_keeps_its_working_folder(cli, write, tmp_path, monkeypatch):
+    monkeypatch.setenv("SPANBENCH_DATA", str(tmp_path / "work"))
+    write("work/gold.jsonl", [{"id": "a", "text": "p53", "spans": [[0, 3, "g"]]}])
+    write("work/rules", "s,p53,<g>&</g>,")
+    config = write("work/config.yaml", CONFIG.replace("rules.sed", "rules"))
+    assert cli("run", config, "--out", "first", "--jobs", 0).status == 0
+    assert cli("run", "first/config.yaml", "--out", "second", "--jobs", 0, "--json").json["scores"][0]["tp"] == 1
+
+
+def test_identifiers_without_a_mention_are_noted(program, tag):
+    source = "print(json.dumps({'id': '1', 'spans': [], 'document_ids': ['7157']}))"
+    [(kind, example)] = tag(program(source, input="jsonl", output="jsonl"), "p53").notes
+    assert "identifiers that have no mention" in kind and example == "document d1"
+
+
+@pytest.fixture
+def step(write, registry):
+    def load(entry):
+        write("gold.jsonl", [{"id": "a", "text": "p53", "spans": []}])
+        config = CONFIG.partition("engines")[0] + f"engines: {{e: {entry}}}"
+        return load_pipeline(write("config.yaml", config), registry).steps[0]
+
+    return load
+
+
+CAT = "{use: command, %s with: {%s run: [cat], output: inline}}"
+
+
+@pytest.mark.parametrize("entry", [CAT % ("timeout: 5000,", ""), CAT % ("", "timeout: 5000,")])
+def test_one_timeout_is_enough_in_either_place(step, entry):
+    alone, aggregate = step(entry), step(f"{{use: aggregate, engines: {{inner: {entry}}}}}")
+    assert alone.engine.timeout == aggregate.engine.members[0].engine.timeout == 5000
+    assert alone.timeout > 5000 and aggregate.timeout > 5000
+
+
+def test_two_timeouts_are_refused(step):
+    with pytest.raises(ConfigError, match="both beside `use` and under `with`"):
+        step(CAT % ("timeout: 5,", "timeout: 6,"))
+
+
+def test_a_raised_limit_keeps_the_cache(step):
+    changes = "", "timeout: 5000, max_output_mb: 900,", "skip: x,"
+    fingerprints = Fingerprints()
+    first, raised, other = (fingerprints.of(step(CAT % ("", change))).digest for change in changes)
+    assert first == raised != other
+
+
+@pytest.mark.parametrize(
+    ("entry", "hint"),
+    [
+        ("{use: command, run: [cat]}", "put it under `with`"),
+        (CAT % ("", "only: gene,"), "Put it beside `use`"),
+        ("{use: command, with: {run: [cat, {input}], output: inline}}", 'quote it: "{input}"'),
+    ],
+)
+def test_slips_of_yaml_get_their_remedy(step, entry, hint):
+    with pytest.raises(ConfigError, match=hint):
+        step(entry)

@@ -78,6 +78,12 @@ def test_offsets_in_another_unit(server, engine, tag):
     assert tag(engine("http", url=server.url, mentions="", offsets="utf-16"), "😀 p53") == [[(2, "p53", "gene")]]
 
 
+@pytest.mark.parametrize(("given", "ids"), [("672;7157", ("672", "7157")), ([672, "-1"], ("672",)), (None, ())])
+def test_identifiers_are_read_as_in_a_file(server, engine, tag, given, ids):
+    server.answers = [(200, {"spans": [{"start": 0, "end": 3, "label": "gene", "ids": given}]})]
+    assert [mention.ids for mention in tag(engine("http", url=server.url), "p53").mentions] == [ids]
+
+
 def test_passing_faults_are_retried(server, engine, tag):
     cut_short = (200, b'{"spans": []}', {"Content-Length": 99})
     server.answers = [(503, b""), lambda handler: None, cut_short, (200, FOUND)]
@@ -107,6 +113,7 @@ def test_a_slow_answer_times_out(server, engine, tag, answer):
         ((200, b"<html>" + SECRET.encode()), "not JSON", 1),
         ((200, {"error": SECRET}), "no list at 'spans'", 1),
         ((200, {"spans": [{"from": 0, "token": SECRET}]}), "no usable begin", 1),
+        ((200, {"spans": [{"start": 0, "end": 3, "ids": [{"id": 7}]}]}), "no usable ids", 1),
         ((200, {"spans": [{"start": 0, "end": 9}]}), "outside the text", 1),
         ((200, {"spans": [], "text": f"unknown token {SECRET}"}), "lacks all or most", 1),
         ((200, {"spans": [{"start": 0, "end": 3, "text": SECRET}]}), "disagree", 1),
