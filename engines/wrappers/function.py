@@ -5,6 +5,7 @@ import operator
 import os
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.util import find_spec
@@ -12,14 +13,13 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from spanbench.engines.wrappers.answers import accept_answers
+from spanbench.engines.wrappers.answers import Offsets, accept_answer, identifiers_in
 from spanbench.engines.wrappers.arguments import config_folder, found, module_file, named_file
 from spanbench.engines.wrappers.extras import installed_source
-from spanbench.engines.wrappers.pieces import DocumentNotes, whole
-from spanbench.framework.components import Engine
+from spanbench.engines.wrappers.own_imports import own_imports
+from spanbench.framework.components import Engine, refuse_inputs
 from spanbench.framework.config.locations import Written, find_input, portable
 from spanbench.framework.errors import ConfigError, EngineError, excerpt, suggest
-from spanbench.framework.input.identifiers import split_identifiers
 from spanbench.framework.input.record import Record
 from spanbench.framework.model import UNLABELED, Document, Mention
 from spanbench.framework.registry import import_file
@@ -48,6 +48,8 @@ class Function(Engine):
     function: Written
     options: dict[str, Any] = field(default_factory=dict)
     files: tuple[Path, ...] = ()
+    offsets: Offsets = "characters"
+    trust_offsets: bool = False
 
     def __post_init__(self) -> None:
         source, _, name = self.function.rpartition(":")
@@ -74,8 +76,7 @@ class Function(Engine):
         return [*([source] if isinstance(source, Path) else installed_source(source)), *self.files]
 
     def check(self, inputs: Sequence[str]) -> None:
-        if inputs:
-            raise ConfigError("a function is given only the text", hint="Remove `in`, or write a plugin engine.")
+        refuse_inputs(inputs)
         if isinstance(source := self._source, str):
             package = source.partition(".")[0]
             if not package.isidentifier() or (package not in sys.modules and find_spec(package) is None):
@@ -86,8 +87,6 @@ class Function(Engine):
     def _callable(self) -> Callable[..., Any]:
         """Imported at the first document, since a module may load its model as it is imported."""
         source, name = self._source, self.function.rpartition(":")[2]
-        if isinstance(source, Path) and str(source.parent) not in sys.path:
-            sys.path.append(str(source.parent))  # For the modules beside it.
         module = _imported(source) if isinstance(source, Path) else importlib.import_module(source)
         try:
             function: Callable[..., Any] | None = operator.attrgetter(name)(module)
@@ -98,17 +97,21 @@ class Function(Engine):
             raise ConfigError(f"{source} has no function '{name}'", hint=suggest(name, offered) if offered else None)
         return function
 
+    @cached_property
+    def _imports(self) -> Callable[[], AbstractContextManager[None]]:
+        source = self._source
+        return own_imports(module_name(source)[0]).active if isinstance(source, Path) else nullcontext
+
     def annotate(self, document: Document) -> Iterable[Mention]:
-        answer = self._callable(document.text, **self.options)
-        if isinstance(answer, str | Mapping) or not isinstance(answer, Iterable):
-            raise EngineError(f"it returned {excerpt(str(answer))}, not a list of mentions", hint=_SHAPES_HINT)
         record = Record(id=None, text=None)
-        for item in bounded(answer, document.text):
-            mention, stated = _mention_of(item)
-            record.add(checked_mention(mention, None), text=stated)
-        piece = whole(document)
-        accept_answers([(piece, record)], DocumentNotes(document), offsets=None, trust_offsets=False)
-        return piece.mentions
+        with self._imports():
+            answer = self._callable(document.text, **self.options)
+            if isinstance(answer, str | Mapping) or not isinstance(answer, Iterable):
+                raise EngineError(f"it returned {excerpt(str(answer))}, not a list of mentions", hint=_SHAPES_HINT)
+            for item in bounded(answer, document.text):
+                mention, stated = _mention_of(item)
+                record.add(checked_mention(mention, None), text=stated)
+        return accept_answer(document, record, offsets=self.offsets, trust_offsets=self.trust_offsets)
 
 
 def _with_full_paths(value: Any, beside: Path, named: list[Path]) -> Any:
@@ -129,13 +132,12 @@ def _with_full_paths(value: Any, beside: Path, named: list[Path]) -> Any:
 def _imported(file: Path) -> ModuleType:
     """A file in a package is imported as a part of it, so that its own imports work."""
     root, name = module_name(file)
-    if root != file.parent:
-        if str(root) not in sys.path:
-            sys.path.append(str(root))
-        top = name.partition(".")[0]
-        if root / top in installed_source(top):  # Or else another package has its name.
-            return importlib.import_module(name)
-    return import_file(file)
+    if root == file.parent:
+        return import_file(file)
+    sys.path.append(str(file.parent))  # It may still import the modules beside it by their bare names.
+    top = name.partition(".")[0]
+    # A package that is named like one of Python's own cannot be imported.
+    return importlib.import_module(name) if root / top in installed_source(top) else import_file(file)
 
 
 def _mention_of(item: Any) -> tuple[Mention, str | None]:
@@ -148,8 +150,7 @@ def _mention_of(item: Any) -> tuple[Mention, str | None]:
         values = {key: value for key, names in _NAMES.items() if (value := _first(item, names)) is not None}
     if not all(hasattr(values.get(key), "__index__") for key in ("begin", "end")):
         raise EngineError(f"it returned {excerpt(repr(item))} for a mention", hint=_SHAPES_HINT)
-    ids = values.get("ids", ())
-    ids = tuple(ids) if isinstance(ids, Iterable) and not isinstance(ids, str) else split_identifiers(str(ids))
+    ids = identifiers_in(values.get("ids"))
     mention = Mention(values["begin"], values["end"], values.get("label", UNLABELED), ids, values.get("score"))
     return mention, values["text"] if isinstance(values.get("text"), str) else None
 

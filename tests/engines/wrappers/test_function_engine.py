@@ -1,4 +1,5 @@
 import sys
+from types import ModuleType
 
 import pytest
 
@@ -93,3 +94,34 @@ def test_the_source_is_an_input(engine, tag, write, source, monkeypatch, tmp_pat
 def test_wrong_names(engine, tag, function, message):
     with pytest.raises(ConfigError, match=message):
         tag(engine("python", function=function), "p53")
+
+
+def test_offsets_in_another_unit(engine, tag):
+    made = engine("python", function="mine.py:answer", options={"shape": "(3, 6)"}, offsets="bytes")
+    assert tag(made, "β p53") == [[(2, "p53", "_")]]
+
+
+@pytest.mark.parametrize(
+    ("tagger", "words", "imports"),
+    [
+        ("tag.py", "words.py", "import words"),
+        ("tag.py", "lib/words.py", "from lib import words"),
+        ("tag.py", "lib/words.py", "sys.path.append(os.path.dirname(__file__) + '/lib'); import words"),
+        ("tool/tag.py", "tool/words.py", "from tool import words"),
+    ],
+)
+def test_two_versions_of_a_tagger_each_get_their_own_modules(engine, tag, write, monkeypatch, tagger, words, imports):
+    """The caller has a module of the same name too, and keeps it."""
+    monkeypatch.setitem(sys.modules, "words" if words == "words.py" else "unrelated", callers := ModuleType("words"))
+    made = []
+    for version, end in ("old", 3), ("new", 5):
+        write(f"{version}/tool/__init__.py", "")
+        write(f"{version}/{words}", f"END = {end}; calls = []")
+        body = f"{imports}; words.calls.append(1); return [(0, words.END, str(len(words.calls)))]"
+        write(f"{version}/{tagger}", f"import os, sys\ndef find(text): {body}")
+        made.append(engine("python", function=f"{version}/{tagger}:find"))
+    path = sys.path[:]
+    for calls in "12":
+        assert [tag(version, "BRCA1") for version in made] == [[[(0, "BRC", calls)]], [[(0, "BRCA1", calls)]]]
+    assert sys.path == path
+    assert sys.modules.get("words", callers) is callers
