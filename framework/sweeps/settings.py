@@ -5,9 +5,10 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 
 from spanbench.framework.config.entries import Entry, Resolved, build_step
+from spanbench.framework.config.locations import Written
 from spanbench.framework.config.parameters import parameters_of, to_plain
 from spanbench.framework.config.yaml_nodes import Node
 from spanbench.framework.errors import suggest
@@ -145,11 +146,21 @@ class Settings:
         if parameter not in parameters:
             raise node.error(f"engine '{engine_path}' has no parameter '{parameter}'", suggest(parameter, parameters))
         values = [to_plain(value) for value in distinct_values(node, parameters[parameter].type, f"'{key}'")]
+        if any(Written in (each.type, *get_args(each.type)) for each in parameters.values()):
+            values = [self._as_resolved(path, parameter, item) for item in node.items()]
         try:
             base = to_plain(getattr(engine, parameter))
         except TypeError:
             raise node.error(f"'{key}' cannot be swept, since YAML cannot spell its default") from None
         return _Axis(key, path, parameter, base, values, node.items())
+
+    def _as_resolved(self, path: Sequence[str], parameter: str, value: Node) -> Any:
+        """A wrapper finds the files in its parameters itself. Only its spelling of them holds in the run folder."""
+        node = self._nodes[path[0]]
+        for member in path[1:]:
+            node = node.value["engines"].value[member]
+        entry = Entry("engine", path[-1], _with_value(node, (), parameter, value), self._registry)
+        return to_plain(getattr(entry.build(), parameter))
 
 
 def _with_value(node: Node, members: Sequence[str], parameter: str, value: Node) -> Node:

@@ -203,3 +203,17 @@ def test_the_demo_has_a_sweep(cli):
     outcome = cli("demo", "--out", "run")
     assert "17 rows" in outcome.stdout and "optimistic" in outcome.stdout and "not independent" in outcome.stdout
     assert all(float(row["concept_f1"]) > 0 for row in table())
+
+
+def test_a_wrappers_files_can_be_swept_and_the_run_repeated(write):
+    write("gold.jsonl", [{"id": "a", "text": "BRCA1", "spans": [[0, 5, "g"]]}])
+    for version, end in ("old", 3), ("new", 5):
+        write(f"{version}/tag.py", f"def find(text): return [(0, {end}, 'g')]")
+    write(
+        "config.yaml",
+        "corpora: {c: {use: jsonl, with: {path: gold.jsonl}}}\n"
+        "engines: {e: {use: python, with: {function: 'old/tag.py:find'}}}\n"
+        "sweeps: {s: {grid: {e.function: ['old/tag.py:find', 'new/tag.py:find']}}}",
+    )
+    for config, out in ("config.yaml", "first"), ("first/config.yaml", "second"):
+        assert [row["mention_tp"] for row in spanbench.run(config, out=out, jobs=0).sweep_rows] == [0, 1]
