@@ -54,6 +54,10 @@ class NeedsGold(Engine):
         return document.layers["gold"]
 
 
+class AsksForGold(Symbols):
+    reads = ("gold",)
+
+
 class Silent(Engine):
     def annotate(self, document):
         return []
@@ -79,6 +83,7 @@ class Echo(Engine):
         (FirstCharacter, "outside the text of 0 characters"),
         (AsciiOnly, "UnicodeEncodeError"),
         (NeedsGold, "KeyError: 'gold'"),
+        (AsksForGold, "never see the gold"),
         (Silent, "found nothing"),
         (Eager, "cannot be sent to a worker"),
     ],

@@ -8,7 +8,7 @@ from spanbench.framework.errors import SpanbenchError, excerpt
 from spanbench.framework.model import Document, Mention
 from spanbench.framework.notes import Notes
 from spanbench.framework.running.execution import annotate
-from spanbench.framework.steps import Step
+from spanbench.framework.steps import Step, in_dependency_order
 
 __all__ = ["check_engine"]
 
@@ -35,13 +35,14 @@ def check_engine(
     given = [texts] if isinstance(texts, str) else list(texts)
     samples = [*given, *_TEXTS]
     steps = [Step(name, source) for name, source in (inputs or {}).items()]
-    steps.append(Step(type(engine).__name__, engine, tuple(inputs or ())))
+    steps.append(Step(type(engine).__name__, engine, tuple(inputs or engine.reads)))
     try:
         # Workers get a copy of the engine as it is made, before it has loaded anything.
         pickle.dumps(engine)
     except Exception as error:
         raise AssertionError(f"the engine cannot be sent to a worker ({error}); load models lazily") from error
     try:
+        in_dependency_order(steps)  # It refuses an engine that asks for the gold, or for a layer that is not given.
         engine.check(steps[-1].inputs)
         found = _tag(steps, samples)
         if not any(found):
@@ -49,15 +50,14 @@ def check_engine(
         _compare(samples, found, _tag(steps, samples), "on a second run; seed it, and sort what comes out of sets")
         alone = [_tag(steps, [text])[0] for text in reversed(samples)][::-1]
         _compare(samples, found, alone, "alone than in a batch; keep no state from one document to the next")
-        _compare(samples, found, _tag(steps, samples, gold=False), "without the gold, which it must never see")
         _check_unit(steps, [text for text, mentions in zip(samples, found, strict=True) if mentions])
     except SpanbenchError as error:
         raise AssertionError(str(error)) from error
     return found[: len(given)]
 
 
-def _tag(steps: Sequence[Step], texts: Sequence[str], *, gold: bool = True) -> list[list[Mention]]:
-    documents = [Document(excerpt(text, 30), text, gold=[Mention(0, len(text))] if gold else None) for text in texts]
+def _tag(steps: Sequence[Step], texts: Sequence[str]) -> list[list[Mention]]:
+    documents = [Document(excerpt(text, 30), text) for text in texts]
     for step in steps:
         for document, layer in zip(documents, annotate(step, documents, Notes()), strict=True):
             document.add_layer(step.name, layer)
