@@ -77,6 +77,11 @@ def test_the_pages_sums_are_those_of_the_error_analysis(opened, data):
             kind: f"{n['predicted' if kind == 'spurious' else 'gold']:,}" for kind, n in summary["classes"].items()
         }
         assert row == {"System": summary["system"], **counts}
+    (change,) = results.sections["changes"]
+    assert f"Fixed: {change['fixed']['count']:,} that bent has right" in report.text()
+    assert f"Broken: {change['broken']['count']:,} " in report.text()
+    report.choose(Changes_of="hunflair2")
+    assert f"Fixed: {change['broken']['count']:,} that hunflair2 has right" in report.text()
     report.choose(System="bent")
     cells = {
         (r["Gold"], key): n for r in report.rows("Confusion of labels") for key, n in r.items() if key != "Gold" and n
@@ -85,9 +90,16 @@ def test_the_pages_sums_are_those_of_the_error_analysis(opened, data):
         (c["gold"] or "(spurious)", c["predicted"] or "(missed)"): f"{c['count']:,}" for c in summary["confusion"]
     }
     assert [row["Count"] for row in report.rows("Frequent misses")] == [str(one["count"]) for one in summary["misses"]]
-    (change,) = results.sections["changes"]
-    assert f"Fixed: {change['fixed']['count']:,} " in report.text()
-    assert f"Broken: {change['broken']['count']:,} " in report.text()
+
+
+def test_the_terms_table_fits_the_page_with_ties_in_every_column(opened, write):
+    gold = write("gold.txt", "".join(f"term {n}\n" for n in range(0, 3000, 2)))
+    ranked = write("c-value-filtered.tsv", "".join(f"term {n}\t0.5\n" for n in range(3000)))
+    spanbench.score_terms(gold, ranked, top_k=1000, report="r.html")
+    report = opened("r.html")
+    report.tab("Terms")
+    assert report.table("Terms").locator("small").count() == 9
+    assert report.table("Terms").evaluate("t => t.parentNode.scrollWidth - t.parentNode.clientWidth") == 0
 
 
 def test_nested_crossing_and_discontinuous_spans_stand_under_their_text(opened, write):

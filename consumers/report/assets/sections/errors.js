@@ -65,27 +65,33 @@ function confusionCard(cases) {
   return card("Confusion of labels", remark("Gold labels down, predicted labels across, whether or not the boundaries agree."), matrix.node);
 }
 
-function changesCard(view, bySystem, system) {
+// It opens as `compare` prints it: what the second system changes against the first.
+function changesCard(view, bySystem) {
   const found = (name) => new Map(bySystem.get(name).filter(({ kind }) => kind === "correct")
     .flatMap((one) => one.gold.map((mention) => [mention, one])));
   const only = (these, those) => [...these].filter(([mention]) => !those.has(mention)).map(([mention, one]) => [one, mention]);
-  const other = choice("Against", view.systems.filter((name) => name !== system), refresh), body = el("div.beside");
+  const changed = choice("Changes of", view.systems, offer), other = choice("Against", [], refresh), body = el("div.beside");
+  function offer() {
+    other.offer(view.systems.filter((name) => name !== changed.value));
+    refresh();
+  }
   function refresh() {
-    const after = found(system), before = found(other.value);
+    const system = changed.value, after = found(system), before = found(other.value);
     const part = (verb, mentions, finder, loser) => el("div",
       el("h3", `${verb}: ${whole(mentions.length)} that ${finder} has right and ${loser} does not`),
       frequentTable(verb, view, mentions, { system: loser }));
     fill(body, part("Fixed", only(after, before), system, other.value), part("Broken", only(before, after), other.value, system));
   }
-  refresh();
-  return card("Fixed and broken", controls(other.node), body);
+  changed.value = view.systems[1];
+  offer();
+  return card("Fixed and broken", controls(changed.node, other.node), body);
 }
 
 function drawErrors() {
   const judged = views.filter(({ kind }) => kind !== "layers");
   const corpus = choice("Corpus", judged.map((view) => [view, view.name]), load);
   const system = choice("System", [], detail);
-  const overview = el("div"), details = el("div");
+  const overview = el("div"), details = el("div"), changes = el("div");
   let view, bySystem;
 
   async function load() {
@@ -96,6 +102,7 @@ function drawErrors() {
     for (const { cases } of entries) for (const found of cases) bySystem.get(found.system).push(found);
     system.offer(view.systems);
     fill(overview, caveatsOf(view), classesCard(view, bySystem));
+    fill(changes, view.systems.length > 1 && changesCard(view, bySystem));
     detail();
   }
 
@@ -105,12 +112,11 @@ function drawErrors() {
       cases.filter((found) => found.kind === kind).map((found) => [found, found[side][0]]), { system: system.value, kind }));
     fill(details,
       el("div.beside", frequent("Frequent misses", "missed", "gold"), frequent("Frequent false alarms", "spurious", "predicted")),
-      view.kind === "classes" && confusionCard(cases),
-      view.systems.length > 1 && changesCard(view, bySystem, system.value));
+      view.kind === "classes" && confusionCard(cases));
   }
 
   load();
-  return [controls(corpus.node), overview, controls(system.node), details];
+  return [controls(corpus.node), overview, controls(system.node), details, changes];
 }
 
 sections.push({ id: "errors", title: "Errors", present: views.some(({ kind }) => kind !== "layers"), draw: drawErrors });
