@@ -25,12 +25,10 @@ class LabelRules:
             return tuple(mentions)
         kept = []
         for mention in mentions:
-            label = self.map.get(mention.label, mention.label)
-            if self.only and label not in self.only:
-                notes.count(FILTERED, label, examples=12)
+            if (left_out := self.dropped(mention)) is not None:
+                notes.count(FILTERED, left_out, examples=12)
                 continue
-            if self.ignore:
-                label = UNLABELED
+            label = UNLABELED if self.ignore else self.map.get(mention.label, mention.label)
             kept.append(mention if label == mention.label else Mention(mention.begin, mention.end, label, *mention[3:]))
         return tuple(kept)
 

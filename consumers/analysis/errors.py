@@ -8,7 +8,7 @@ from spanbench.consumers.analysis.cases import cases_by_layer
 from spanbench.consumers.analysis.classes import Case
 from spanbench.consumers.analysis.summary import ErrorSummary
 from spanbench.consumers.scoring.evaluation import Rules
-from spanbench.consumers.scoring.parameters import Selecting
+from spanbench.consumers.scoring.parameters import Selecting, spanless_layer
 from spanbench.framework.components import Context
 from spanbench.framework.errors import ConfigError
 from spanbench.framework.model import Document
@@ -47,6 +47,9 @@ class Errors(Selecting):
             self._table = TableWriter(context.folder / ERRORS_FILE, COLUMNS)
 
     def consume(self, document: Document, context: Context) -> None:
+        if not self.listing and (spanless := spanless_layer(document, context)):
+            context.notes.add(f"'{spanless}' has no offsets, so there is no summary of errors")
+            return
         self._rules = self._rules or self.mention_rules(document, context)
         cases = cases_by_layer(document, context.layers, self._rules)
         self._summary.add(document, cases)
@@ -56,6 +59,8 @@ class Errors(Selecting):
     def end(self, context: Context) -> None:
         if self._table:
             self._table.flush()
+        if self._rules is None:
+            return
         place = {"corpus": context.corpus, "consumer": context.name}
         for key, rows in (("errors", self._summary.systems(self.top)), ("changes", self._summary.changes(self.top))):
             context.results.sections.setdefault(key, []).extend(place | row for row in rows)

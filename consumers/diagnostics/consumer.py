@@ -32,12 +32,14 @@ _COUNTS = ("gold", "found", "predicted", "correct")
 class Diagnostics(Scoring):
     """Score mentions by length, case, digits, Greek letters, hyphens, nesting and a test suite's declared features.
 
-    With `seen_in`, a training corpus, also by whether their text is a mention there.
+    With `seen_in`, a training corpus, also by whether their text is a mention there. `seen_options` are further
+    parameters of its reader.
     """
 
     match: tuple[str, ...] = ("strict",)
     seen_in: Path | None = None
     seen_format: str | None = None
+    seen_options: dict[str, Any] = field(default_factory=dict)
     encoding: str = "utf-8"
     trust_offsets: bool = False
     registry: Registry = field(default_factory=lambda: Registry([]), repr=False, compare=False)
@@ -61,7 +63,12 @@ class Diagnostics(Scoring):
 
     def _reader(self, path: Path) -> Reader:
         return reader_for(
-            path, self.registry, format=self.seen_format, encoding=self.encoding, trust_offsets=self.trust_offsets
+            path,
+            self.registry,
+            format=self.seen_format,
+            encoding=self.encoding,
+            trust_offsets=self.trust_offsets,
+            options=self.seen_options,
         )
 
     def begin(self, context: Context) -> None:

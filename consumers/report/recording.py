@@ -11,7 +11,7 @@ from spanbench.consumers.analysis.cases import selected
 from spanbench.consumers.analysis.classes import classify
 from spanbench.consumers.analysis.errors import Errors
 from spanbench.consumers.scoring.evaluation import Rules
-from spanbench.consumers.scoring.parameters import Scoring, Selecting
+from spanbench.consumers.scoring.parameters import Scoring, Selecting, spanless_layer
 from spanbench.consumers.scoring.selection import Selection
 from spanbench.framework.components import Consumer, Context
 from spanbench.framework.config.pipeline import Pipeline, Sink
@@ -128,7 +128,7 @@ class _Recorder(Consumer):
             assert isinstance(consumer, Selecting)
             if isinstance(consumer, Scoring) and (rules := consumer.rules(first, own)).selection.level == "document":
                 yield sink.name, _View("identifiers", sink.layers, rules)
-            else:
+            elif not spanless_layer(first, own):
                 yield sink.name, _View("classes", sink.layers, consumer.mention_rules(first, own))
 
     def _add(self, content: dict[str, Any]) -> None:

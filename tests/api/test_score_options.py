@@ -42,3 +42,11 @@ def test_help_imports_no_component_or_heavy_library():
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "click" in imported
     assert not imported & {"numpy", "yaml", "cassis", "rich", "spanbench.framework.components"}
+
+
+def test_a_column_is_never_scored_against_itself(cli, write):
+    headed = write("c.conll", "token\tlabel\tguess\nOdo\tB-PER\tO\nsang\tO\tB-PER\n")
+    assert cli("score", headed, "--match", "strict", "--json").totals == {"strict": (0, 1, 1)}
+    for option in ("--with", "tag_column=2"), ("--gold-with", "tag_column=-1"):
+        refused = cli("score", headed, *option)
+        assert refused.status == 2 and "against itself" in refused.stderr

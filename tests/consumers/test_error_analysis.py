@@ -102,6 +102,20 @@ def test_files_without_offsets_are_compared_but_not_analysed(cli, write):
     ]
     assert "errors" not in cli("compare", *files, "--format", "bc2gn", "--json").json
     assert "no mentions to analyse" in cli("score", *files, "--format", "bc2gn", "--errors", "e.tsv").stderr
+    write(
+        "run.yaml",
+        "corpora: {c: {use: bc2gn, with: {path: g.genelist}}}\n"
+        "engines: {a: {use: precomputed, with: {path: a.genelist, format: bc2gn}}}\n"
+        "consumers: {ids: {use: spans}, why: {use: errors, with: {listing: false}}}\n",
+    )
+    outcome = cli("run", "run.yaml", "--jobs", "0", "--json")
+    assert "errors" not in outcome.json and "no summary of errors" in outcome.stderr
+
+
+def test_a_mention_too_long_for_csv_is_no_traceback(cli, write, tmp_path):
+    gold = write("g.jsonl", [{"id": "d", "text": "a" * 140_000, "spans": [[0, 140_000, "A"]]}])
+    assert "too long" in cli("score", gold, gold, "--errors", "e.csv").stderr and not (tmp_path / "e.csv").exists()
+    assert cli("score", gold, gold, "--errors", "e.tsv").status == 0
 
 
 def test_the_consumer_writes_into_the_run_folder(write, files, tmp_path):

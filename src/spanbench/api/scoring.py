@@ -1,7 +1,8 @@
 """Scoring stored predictions: files in, scores out."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, TypedDict, Unpack
 
@@ -60,6 +61,7 @@ class AnalysisOptions(ScoreOptions, total=False):
     diagnostics: bool
     seen_in: PathLike | None
     seen_format: str | None
+    seen_options: Mapping[str, Any]
 
 
 def score(
@@ -71,7 +73,7 @@ def score(
     """
     check_options(options, AnalysisOptions)
     statistics = _resampling(options) if intervals or options.get("report") else {}
-    results = _run(with_diagnostics(stored_pipeline(gold, predictions, options, statistics), options), options)
+    results = _run(stored_pipeline(gold, predictions, options, statistics), options)
     if not predictions and any(NO_COMMON_LABEL in note for note in results.notes):
         results.notes.append(
             "the column before the last was taken for the gold. If it holds parts of speech or chunks, "
@@ -91,7 +93,7 @@ def compare(
     if len(predictions) < 2:
         raise ConfigError("there is nothing to compare", hint="Give the gold and two or more predictions.")
     pipeline = stored_pipeline(gold, predictions, options, {**_resampling(options), "test": test})
-    return _run(with_diagnostics(pipeline, options), options, explain=True)
+    return _run(pipeline, options, explain=True)
 
 
 def _resampling(options: AnalysisOptions) -> dict[str, Any]:
@@ -99,21 +101,18 @@ def _resampling(options: AnalysisOptions) -> dict[str, Any]:
 
 
 def _run(pipeline: Pipeline, options: AnalysisOptions, *, explain: bool = False) -> Results:
+    """With `explain`, the errors are summed up even where no listing is asked for."""
+    pipeline = with_diagnostics(pipeline, options)
+    run: Callable[[Pipeline], Results] = partial(run_pipeline, folder=Path(), keep=True)
+    if explain or options.get("errors"):
+        from spanbench.api.error_analysis import run_with_errors
+
+        run = partial(run_with_errors, listing=options.get("errors"))
     if report := options.get("report"):
         from spanbench.api.reporting import run_with_report
 
-        rest: AnalysisOptions = {**options, "report": None}
-        texts = options.get("texts", True)
-        return run_with_report(pipeline, lambda own: _run(own, rest, explain=explain), report, texts=texts)
-    return with_ranks(_scored(pipeline, options, explain))
-
-
-def _scored(pipeline: Pipeline, options: AnalysisOptions, explain: bool) -> Results:
-    if not explain and not options.get("errors"):
-        return run_pipeline(pipeline, Path(), keep=True)
-    from spanbench.api.analysis import run_with_analysis
-
-    return run_with_analysis(pipeline, errors=options.get("errors"))
+        return run_with_report(pipeline, lambda own: with_ranks(run(own)), report, texts=options.get("texts", True))
+    return with_ranks(run(pipeline))
 
 
 def stored_pipeline(
@@ -182,3 +181,9 @@ def _use_last_two_columns(path: Path, registry: Registry, gold: ReadOptions, pre
         raise ConfigError(f"there are no predictions to score, and this is a {format} corpus", path=path, hint=hint)
     gold["format"] = predicted["format"] = "conll"
     gold["options"] = {"tag_column": -2, **gold["options"]}
+    # Left to itself, the reader would follow a header to the column named `label`, which is the gold.
+    predicted["options"] = {"tag_column": -1, **predicted["options"]}
+    columns = [side["options"]["tag_column"] for side in (gold, predicted)]
+    if Node.of(columns[0]).value == Node.of(columns[1]).value:
+        hint = "Name each side's column: --gold-with tag_column=N --pred-with tag_column=M."
+        raise ConfigError("one column would be scored against itself", path=path, hint=hint)

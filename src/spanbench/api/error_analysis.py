@@ -1,0 +1,66 @@
+"""Scoring stored predictions together with an analysis of their errors."""
+
+import csv
+import json
+import shutil
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from spanbench.api.plugins import PathLike
+from spanbench.consumers.analysis.errors import COLUMNS, ERRORS_FILE, Errors
+from spanbench.consumers.scoring.parameters import Scoring
+from spanbench.framework.config.pipeline import Pipeline, Sink
+from spanbench.framework.errors import ConfigError, OutputError
+from spanbench.framework.results import RESULTS_SCHEMA, Results
+from spanbench.framework.running.runner import run_pipeline
+from spanbench.framework.staging import staged_file
+from spanbench.framework.tsv import guard, read_tsv
+
+_NUMBERS = ("case", "begin", "end")
+# Under such a name, no program would open the tab-separated listing.
+_UNWRITTEN = (".xlsx", ".ods", ".parquet", ".html", ".gz", ".zip")
+
+
+def run_with_errors(pipeline: Pipeline, *, listing: PathLike | None) -> Results:
+    """Run the pipeline of `score` with the consumer `errors` beside the scorer, under the scorer's label rules."""
+    sink = pipeline.sinks[0]
+    scorer = sink.consumer
+    assert isinstance(scorer, Scoring)
+    by_mention = scorer.level in (None, "mention")
+    if listing or by_mention:
+        analyst = Errors(map=scorer.map, only=scorer.only, ignore_labels=scorer.ignore_labels, listing=bool(listing))
+        pipeline = replace(pipeline, sinks=[*pipeline.sinks, Sink("errors", analyst, sink.layers)])
+    if not listing:
+        return run_pipeline(pipeline, Path(), keep=True)
+    target = Path(listing)
+    if (suffix := target.suffix.lower()) in _UNWRITTEN:
+        hint = "End its name in .tsv, .csv, .json or .jsonl."
+        raise ConfigError(f"the errors cannot be listed as {suffix}", path=target, hint=hint)
+    with staged_file(target, pipeline.input_paths()) as staging, TemporaryDirectory(prefix="spanbench-") as folder:
+        results = run_pipeline(pipeline, Path(folder), keep=True)
+        try:
+            _convert(next(Path(folder, "errors").rglob(ERRORS_FILE)), staging)
+        except csv.Error as error:
+            message = f"a mention is too long to be listed as {suffix}"
+            raise OutputError(message, path=target, hint="End its name in .tsv.") from error
+    if not by_mention:
+        results.notes.append("the classes of error are about spans and labels, whatever the level")
+    return results
+
+
+def _convert(table: Path, target: Path) -> None:
+    """Write the listing in the format that the target's name asks for."""
+    suffix = target.suffix.lower()
+    if suffix not in (".csv", ".json", ".jsonl"):
+        shutil.copyfile(table, target)
+        return
+    with target.open("w", encoding="utf-8", newline="") as stream:
+        if suffix == ".csv":
+            csv.writer(stream).writerows([COLUMNS, *(map(guard, row.values()) for row in read_tsv(table))])
+            return
+        rows = (
+            {"schema": RESULTS_SCHEMA, **row, **{key: int(row[key]) for key in _NUMBERS}} for row in read_tsv(table)
+        )
+        records = map(json.dumps, rows)
+        stream.write("[" + ",\n".join(records) + "]\n" if suffix == ".json" else "".join(f"{r}\n" for r in records))
