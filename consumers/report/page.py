@@ -11,8 +11,9 @@ from string import Template
 
 from spanbench.consumers.analysis.classes import CLASSES
 from spanbench.consumers.report.content import Content, Json
-from spanbench.consumers.report.figures.drawing import Figure, legible
+from spanbench.consumers.report.figures.drawing import Figure
 from spanbench.consumers.report.figures.svg import to_svg
+from spanbench.framework.display import printable
 
 # Each script under sections/ adds one tab, in this order.
 _SECTIONS = ("scores", "terms", "comparisons", "errors", "diagnostics", "sweeps", "documents", "provenance")
@@ -40,7 +41,7 @@ def page(content: Content, corpora: Sequence[Json], figures: Sequence[Figure]) -
     }
     script = "\n".join(['"use strict";', *(_asset(f"{name}.js") for name in _SCRIPTS), "start();"])
     return Template(_asset("page.html")).substitute(
-        title=html.escape(legible(str(content.manifest["config"]))),
+        title=html.escape(printable(str(content.manifest["config"]))),
         style=_asset("page.css"),
         # With no "<" in it, nothing that a user wrote can end the element.
         data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),

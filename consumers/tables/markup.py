@@ -3,6 +3,7 @@
 import re
 
 from spanbench.consumers.tables.content import Table
+from spanbench.framework.display import printable
 
 # Also what GitHub would turn into a formula, an emoji or a link.
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~$#!@^{}]|:(?=\S)|(?<=www)\.", re.IGNORECASE)
@@ -54,12 +55,8 @@ def latex(table: Table) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _one_line(text: str) -> str:
-    return "".join(character if character.isprintable() else repr(character)[1:-1] for character in text)
-
-
 def _markdown_text(text: str) -> str:
-    return _MARKDOWN.sub(r"\\\g<0>", _one_line(text))
+    return _MARKDOWN.sub(r"\\\g<0>", printable(text))
 
 
 def _latex_figure(cell: str) -> str:
@@ -70,4 +67,4 @@ def _latex_figure(cell: str) -> str:
 
 
 def _latex_text(text: str) -> str:
-    return _LIGATURE.sub(r"\1{}", _one_line(text).translate(_LATEX))
+    return _LIGATURE.sub(r"\1{}", printable(text).translate(_LATEX))

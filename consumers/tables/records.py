@@ -10,15 +10,21 @@ from spanbench.framework.tsv import guard
 
 
 def records_of(results: Results) -> list[dict[str, Any]]:
-    """Scores, comparisons and diagnostics, told apart by `record`. All have the same keys."""
+    """Scores, rankings of terms, comparisons and diagnostics, told apart by `record`. All have the same keys."""
     kinds = {
         "score": results.records(),
+        "ranking": [_ranking(entry) for entry in results.sections.get("terms", [])],
         "comparison": [asdict(comparison) for comparison in results.comparisons],
         "diagnostic": results.sections.get("diagnostics", []),
     }
     rows = [{"record": kind} | row for kind, listed in kinds.items() for row in listed]
     blank = dict.fromkeys(key for row in rows for key in row)
     return [blank | row for row in rows]
+
+
+def _ranking(entry: dict[str, Any]) -> dict[str, Any]:
+    plain = {key: value for key, value in entry.items() if not isinstance(value, dict | list)}
+    return plain | {f"precision_at_{k}": value for k, value in entry["precision_at_k"].items()}
 
 
 def as_csv(records: list[dict[str, Any]]) -> str:

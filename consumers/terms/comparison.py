@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from spanbench.consumers.terms.measures import Evaluation, average_precision, matthews_corrcoef, precision_at
+from spanbench.framework.display import from_to
 from spanbench.framework.results import ratio
 
 AVERAGES = ("corpus", "micro", "macro")
@@ -112,10 +113,7 @@ class TermComparison:
 
 
 def tie_note(ranges: Ranges) -> str:
-    spreads = []
-    for name, (low, high) in ranges.items():
-        digits = next((digits for digits in range(4, 12) if f"{low:.{digits}f}" != f"{high:.{digits}f}"), 12)
-        spreads.append(f"{name} {low:.{digits}f} to {high:.{digits}f}")
+    spreads = (f"{name} {from_to(low, high)}" for name, (low, high) in ranges.items())
     return f"ties in score are kept in order of first appearance; other orders give {', '.join(spreads)}"
 
 

@@ -83,6 +83,18 @@ def test_the_option(cli, write):
     assert cli("score", gold, gold, "--json", "--table", "csv").status == 2
 
 
+def test_the_measures_of_ranked_terms(cli, write):
+    files = write("gold.txt", "lung\nliver\n"), write("found.txt", "lung\noften\nliver\n")
+    score, ranking = cli("terms", *files, "--ks", "2", "--table", "json").json
+    assert (score["record"], score["f1"], ranking["record"], ranking["precision_at_2"]) == (
+        "score",
+        0.8,
+        "ranking",
+        0.5,
+    )
+    assert "| found | 3 | 0.8333 | 0.5000 | 0.5000 |" in cli("terms", *files, "--ks", "2", "--table", "markdown").stdout
+
+
 @pytest.fixture
 def frames(require):
     require(find_spec("duckdb") and find_spec("pandas"), "needs duckdb and pandas, of the extra dev")

@@ -165,3 +165,15 @@ def test_the_gene_suite_gives_the_documented_figures(cli):
     measured = [[counts(rows, feature, system)[value][0] for system in ("crf", "rules")] for feature, value in slices]
     measured.append([counts(rows, "slot", system)["decoy"][3] for system in ("crf", "rules")])
     assert measured == [list(map(int, row)) for row in re.findall(r"\| (\d+) \| (\d+) \|", MANUAL)]
+
+
+def test_the_training_corpus_is_read_with_the_readers_options(cli, write):
+    gold = write("gold.conll", "Odo B-PER O\nsaw O O\nRome O B-LOC\n")
+    train = write("train.conll", "Odo B-PER O\nleft O O\nOslo O B-LOC\n")
+
+    def seen(*options):
+        outcome = cli("compare", gold, gold, gold, "--seen-in", train, "--resamples", "100", "--json", *options)
+        return {row["value"] for row in outcome.json["diagnostics"] if row["feature"] == "training"}
+
+    assert seen("--with", "tag_column=2", "--report", "r.html") == {"seen"}
+    assert seen("--with", "tag_column=2", "--seen-with", "tag_column=3") == {"unseen"}

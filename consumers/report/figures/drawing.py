@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from spanbench.framework.display import printable
+
 Point = tuple[float, float]
 
 INK, MUTED, FAINT, PAPER = "#1a1a1a", "#6b6b6b", "#d4d4d4", "#ffffff"
@@ -77,14 +79,9 @@ def paler(colour: str) -> str:
     return "#" + bytes(255 - (255 - channel) * 2 // 5 for channel in bytes.fromhex(colour[1:])).hex()
 
 
-def legible(text: str) -> str:
-    """Users' text with control characters spelled out, since XML cannot hold them."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
-
-
 def width_of(text: str, size: float) -> float:
     """An estimate on the wide side, since the reader's system chooses the font of an SVG."""
-    return size * sum(map(_share_of_em, legible(text)))
+    return size * sum(map(_share_of_em, printable(text)))
 
 
 def _share_of_em(character: str) -> float:

@@ -6,7 +6,8 @@ import warnings
 import matplotlib.figure
 import matplotlib.style
 
-from spanbench.consumers.report.figures.drawing import Dots, Figure, Line, legible
+from spanbench.consumers.report.figures.drawing import Dots, Figure, Line
+from spanbench.framework.display import printable
 from spanbench.framework.notes import Notes
 
 DOTS_AN_INCH = 300
@@ -38,7 +39,7 @@ def _painted(figure: Figure) -> matplotlib.figure.Figure:
             continue
         axes.text(
             *mark.baseline,
-            legible(mark.text),
+            printable(mark.text),
             parse_math=False,
             fontsize=mark.size,
             fontweight="bold" if mark.bold else "normal",

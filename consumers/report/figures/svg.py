@@ -2,7 +2,8 @@
 
 from html import escape
 
-from spanbench.consumers.report.figures.drawing import PAPER, Dots, Figure, Line, Mark, legible
+from spanbench.consumers.report.figures.drawing import PAPER, Dots, Figure, Line, Mark
+from spanbench.framework.display import printable
 
 
 def to_svg(figure: Figure) -> str:
@@ -10,7 +11,7 @@ def to_svg(figure: Figure) -> str:
     lines = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}pt" height="{height}pt" viewBox="0 0 {width} {height}" '
         'role="img" font-family="Helvetica, Arial, sans-serif" stroke-linecap="round" stroke-linejoin="round">',
-        f"<desc>{escape(legible(figure.caption))}</desc>",
+        f"<desc>{escape(printable(figure.caption))}</desc>",
         f'<rect width="{width}" height="{height}" fill="{PAPER}"/>',
         *map(_element, figure.marks),
         "</svg>\n",
@@ -29,4 +30,4 @@ def _element(mark: Mark) -> str:
     x, y = mark.baseline
     style = f'font-size="{mark.size:g}" fill="{mark.colour}" text-anchor="{mark.anchor}"'
     style += ' font-weight="bold"' * mark.bold + f' transform="rotate(-90 {x:.2f} {y:.2f})"' * mark.upright
-    return f'<text x="{x:.2f}" y="{y:.2f}" {style}>{escape(legible(mark.text))}</text>'
+    return f'<text x="{x:.2f}" y="{y:.2f}" {style}>{escape(printable(mark.text))}</text>'

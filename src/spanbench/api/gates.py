@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from spanbench.api.plugins import PathLike
+from spanbench.framework.display import beside, from_to
 from spanbench.framework.errors import ConfigError
 from spanbench.framework.results import Results, Score
 from spanbench.framework.running.stored_results import load_results
@@ -30,7 +31,7 @@ def check_gates(
     if not totals and (fail_under is not None or baseline is not None):
         raise ConfigError("there is no score to hold to a gate", hint="Add a consumer that scores, such as `spans`.")
     failures = [
-        f"{_name(score)}: F1 {_beside(score.f1, fail_under)} is under {fail_under}"
+        f"{_name(score)}: F1 {beside(score.f1, fail_under)} is under {fail_under}"
         for score in totals
         if fail_under is not None and score.f1 < fail_under - _ROUNDING
     ]
@@ -62,7 +63,7 @@ def _drops(totals: list[Score], stored: list[Score], max_drop: float) -> Iterato
             continue
         _check_comparable(now, before)
         if before.f1 - now.f1 > max_drop + _ROUNDING:
-            yield f"{_name(now)}: F1 fell from {_beside(before.f1, now.f1)} to {_beside(now.f1, before.f1)}"
+            yield f"{_name(now)}: F1 fell from {from_to(before.f1, now.f1)}"
 
 
 def _check_comparable(now: Score, before: Score) -> None:
@@ -83,9 +84,3 @@ def _totals(results: Results) -> list[Score]:
 
 def _name(score: Score) -> str:
     return f"{score.system} on {score.corpus}, {score.matcher}"
-
-
-def _beside(value: float, other: float) -> str:
-    """With enough digits to tell it from `other`."""
-    digits = next((digits for digits in range(4, 12) if f"{value:.{digits}f}" != f"{other:.{digits}f}"), 12)
-    return f"{value:.{digits}f}"

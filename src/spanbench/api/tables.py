@@ -16,7 +16,7 @@ TableFormat = Literal["markdown", "latex", "csv", "json"]
 
 
 def table(results: Results | PathLike, format: TableFormat = "markdown", *, per_label: bool = False) -> str:
-    """The scores, comparisons and diagnostics of `results`, which may be a run folder or a stored `--json` output.
+    """The tables of `results`, which may be a run folder or a stored `--json` output.
 
     CSV and JSON are unrounded and always have a row for each label; Markdown and LaTeX have those with `per_label`.
     """

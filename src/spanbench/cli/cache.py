@@ -1,12 +1,16 @@
 import click
 
-from spanbench.cli.output import print_table, printable
+from spanbench.cli.output import print_table
+from spanbench.framework.display import printable
 
 
 @click.command("cache")
 @click.argument("action", type=click.Choice(["show", "clear"], case_sensitive=False), default="show")
 def command(action: str) -> None:
-    """Show the cached layers, or clear them and the lexicons' indexes. Downloads and models stay."""
+    """Show or clear the cached layers.
+
+    Clearing also removes the lexicons' indexes. Downloads and models stay.
+    """
     from spanbench.framework.config.locations import index_folder
     from spanbench.framework.running.layer_cache import LayerCache, clear_indexes
 

@@ -21,7 +21,6 @@ from spanbench.cli.output import print_results
 @analysis_options
 @table_option
 @json_option
-def command(gold: Path, predictions: tuple[Path, ...], as_json: bool, **options: Any) -> None:
+def command(gold: Path, predictions: tuple[Path, ...], as_json: bool, table: Any, **options: Any) -> None:
     """Say whether one system is better than another, and where."""
-    table = options.pop("table")
     print_results(spanbench.compare(gold, *predictions, **options), as_json=as_json, table=table)

@@ -1,4 +1,3 @@
-import json
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -7,7 +6,8 @@ import click
 
 import spanbench
 from spanbench.cli.options import PATH, json_option, read_options
-from spanbench.cli.output import print_notes, printable
+from spanbench.cli.output import print_json, print_notes
+from spanbench.framework.display import printable
 
 
 @click.command("convert")
@@ -20,13 +20,13 @@ from spanbench.cli.output import print_notes, printable
 @read_options
 @json_option
 def command(source: Path, target: Path, as_json: bool, **options: Any) -> None:
-    """Write a corpus in another format, and report what that format cannot hold.
+    """Write a corpus in another format.
 
-    TARGET is a folder for brat, cas-json and xmi, and a file for the others.
+    TARGET is a folder for brat, cas-json and xmi, and a file for the others. Notes count what the format cannot hold.
     """
     done = spanbench.convert(source, target, **options)
     if as_json:
-        click.echo(json.dumps({"schema": 1, **asdict(done)}, indent=1, default=str))
+        print_json(asdict(done))
     else:
         documents = f"{done.documents} document{'s' * (done.documents != 1)}"
         click.echo(f"Wrote {documents} to {printable(str(target))}, as {done.format}")

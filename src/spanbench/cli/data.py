@@ -1,11 +1,11 @@
-import json
 from dataclasses import asdict
 
 import click
 
 import spanbench
 from spanbench.cli.options import json_option
-from spanbench.cli.output import print_table, printable, progress_bar
+from spanbench.cli.output import print_json, print_table, progress_bar
+from spanbench.framework.display import printable
 
 
 @click.group("data")
@@ -19,7 +19,7 @@ def list_command(as_json: bool) -> None:
     """Show the data sets, with their credit and licence, and which are on this machine."""
     datasets = spanbench.list_data()
     if as_json:
-        click.echo(json.dumps({"schema": 1, "datasets": list(map(asdict, datasets))}, indent=1, default=str))
+        print_json({"datasets": list(map(asdict, datasets))})
         return
     rows = ([item.name, item.state, item.description, item.files, f"{item.bytes / 1e6:.1f}"] for item in datasets)
     print_table(["name", "state", "content", "files", "MB"], rows, text_columns=3)

@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from spanbench.cli.output import print_heading, print_table, printable
+from spanbench.cli.output import print_heading, print_table
+from spanbench.framework.display import printable
 
 _SHOWN = 5
 # Past these, the rest is left to the JSON and the report.
@@ -21,7 +22,7 @@ _CHANGES = {
 
 
 def print_errors(sections: Mapping[str, Any]) -> None:
-    for place, group in groupby(sections["errors"], key=_place):
+    for place, group in groupby(sections.get("errors", []), key=_place):
         systems = list(group)
         print_heading(f"{place[0]}: gold mentions by class of error (spurious: predictions)")
         rows = (

@@ -9,7 +9,7 @@ import click
 
 import spanbench
 from spanbench.cli.options import PATH, combined
-from spanbench.cli.output import printable
+from spanbench.framework.display import printable
 
 if TYPE_CHECKING:
     from spanbench.framework.results import Results

@@ -1,4 +1,3 @@
-import json
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -7,7 +6,8 @@ import click
 
 import spanbench
 from spanbench.cli.options import PATH, json_option, read_options
-from spanbench.cli.output import print_notes, print_table, printable
+from spanbench.cli.output import print_json, print_notes, print_table
+from spanbench.framework.display import printable
 
 if TYPE_CHECKING:
     from spanbench.api.inspecting import Inspection
@@ -21,14 +21,14 @@ _IF_ANY = ("mentions_with_identifiers", "document_identifiers", "distinct_identi
 @read_options
 @json_option
 def command(path: Path, as_json: bool, **options: Any) -> None:
-    """Show what a corpus or prediction file holds, and what is odd in it.
+    """Show what a corpus holds, and what is odd in it.
 
-    If its offsets do not fit its text, the counts are followed by the likely cause, and the exit status is 2.
+    PATH may be predictions too. If its offsets do not fit its text, the counts are followed by the likely cause, and
+    the exit status is 2.
     """
     inspection = spanbench.inspect(path, **options)
     if as_json:
-        content = asdict(replace(inspection, error=None)) | {"error": inspection.error and str(inspection.error)}
-        click.echo(json.dumps({"schema": 1, **content}, indent=1))
+        print_json(asdict(replace(inspection, error=None)) | {"error": inspection.error and str(inspection.error)})
     else:
         _print(inspection)
     print_notes(inspection.notes)

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 import spanbench
-from spanbench.cli.options import PATH, json_option
+from spanbench.cli.options import PATH, encoding_option, json_option
 from spanbench.cli.output import print_notes
 
 _LONG_FLAGS = ("gs_path", "pred_path", "subtask", "valid_codes_path")
@@ -28,7 +28,7 @@ def _completed(token: str) -> str:
     show_default=True,
     help="The valid codes, for norm.",
 )
-@click.option("--encoding", default="utf-8", metavar="NAME", help="Default: UTF-8.")
+@encoding_option
 @json_option
 def command(gold: Path, predicted: Path, as_json: bool, **options: Any) -> None:
     """Score MEDDOPROF, with the official flags and output."""

@@ -73,21 +73,29 @@ figures_option = click.option("--figures", is_flag=True, help="Also write the fi
 report_options = combined(
     click.option("--report", type=PATH, metavar="FILE", help="Write the HTML report, with intervals."), texts_option
 )
+encoding_option = click.option("--encoding", default="utf-8", metavar="NAME", help="Default: UTF-8.")
+resampling_options = combined(
+    click.option("--resamples", type=int, default=10_000, metavar="N", help="For intervals and tests. Default: 10000."),
+    click.option("--seed", type=int, default=0, metavar="N", help="Of the resampling. Default: 0."),
+)
 # The further keys of spanbench.api.scoring.AnalysisOptions.
 analysis_options = combined(
+    click.option("--diagnostics", is_flag=True, help="Add scores by kind of mention, under --match or else strict."),
+    click.option("--seen-in", type=PATH, metavar="TRAIN", help="Diagnostics, also by seen or unseen in this corpus."),
+    click.option("--seen-format", metavar="NAME", help="The format of TRAIN. Left out, it is recognised."),
+    _reader_parameters("--seen-with", "seen_options", "TRAIN's"),
     report_options,
     click.option(
         "--errors", type=PATH, metavar="FILE", help="Write each mention's class and context: .tsv, .csv or .jsonl."
     ),
-    click.option("--resamples", type=int, default=10_000, metavar="N", help="For intervals and tests. Default: 10000."),
-    click.option("--seed", type=int, default=0, metavar="N", help="Of the resampling. Default: 0."),
+    resampling_options,
 )
 
 # The keys of spanbench.api.reading.ReadOptions.
 read_options = combined(
     click.option("--format", metavar="NAME", help="The format of the files. Left out, it is recognised."),
     _reader_parameters("--with", "options", "the"),
-    click.option("--encoding", default="utf-8", metavar="NAME", help="Default: UTF-8."),
+    encoding_option,
     click.option("--trust-offsets", is_flag=True, help="Use the offsets, however many mention texts disagree."),
     click.option("--map", multiple=True, metavar="FROM=TO", callback=_pairs, help="Rename a label. Repeatable."),
     click.option("--only", multiple=True, metavar="LABEL", help="Keep this label, after the maps. Repeatable."),

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import click
 
-from spanbench.cli.output import print_table, printable
+from spanbench.cli.output import print_table
 from spanbench.consumers.scoring.ranks import Change, Ranks
+from spanbench.framework.display import printable
 
 _PAIRS_SHOWN = 3
 

@@ -5,7 +5,8 @@ import click
 
 import spanbench
 from spanbench.cli.options import PATH, table_option, texts_option
-from spanbench.cli.output import print_notes, print_results, printable
+from spanbench.cli.output import print_notes, print_results
+from spanbench.framework.display import printable
 
 
 @click.command("report")

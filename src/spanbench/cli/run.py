@@ -9,7 +9,8 @@ import click
 import spanbench
 from spanbench.cli.gates import gated
 from spanbench.cli.options import PATH, figures_option, json_option, plugin_option, table_option, texts_option
-from spanbench.cli.output import print_results, printable, progress_bar
+from spanbench.cli.output import print_results, progress_bar
+from spanbench.framework.display import printable
 
 
 @click.command("run")

@@ -15,21 +15,17 @@ from spanbench.cli.output import print_results
 @score_options
 @click.option("--per-label", is_flag=True, help="Show a row for each label too. JSON always has them.")
 @click.option("--intervals", is_flag=True, help="Add 95% bootstrap intervals.")
-@click.option("--diagnostics", is_flag=True, help="Add scores by kind of mention, under --match or else strict.")
-@click.option("--seen-in", type=PATH, metavar="TRAIN", help="Diagnostics, also by seen or unseen in this corpus.")
-@click.option("--seen-format", metavar="NAME", help="The format of TRAIN. Left out, it is recognised.")
 @analysis_options
 @table_option
 @json_option
 @gated
 def command(
-    gold: Path, predictions: tuple[Path, ...], per_label: bool, as_json: bool, **options: Any
+    gold: Path, predictions: tuple[Path, ...], per_label: bool, as_json: bool, table: Any, **options: Any
 ) -> "spanbench.Results":
     """Score stored predictions against the gold.
 
     With no PRED, GOLD is a conlleval file, whose last two columns are gold and predicted.
     """
-    table = options.pop("table")
     results = spanbench.score(gold, *predictions, **options)
     print_results(results, as_json=as_json, per_label=per_label, table=table)
     return results

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from spanbench.cli.output import print_table, printable
+from spanbench.cli.output import print_table
+from spanbench.framework.display import printable
 
 if TYPE_CHECKING:
     from spanbench.framework.results import Results

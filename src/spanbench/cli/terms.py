@@ -5,7 +5,7 @@ import click
 
 import spanbench
 from spanbench.cli.gates import gated
-from spanbench.cli.options import PATH, json_option, side_options
+from spanbench.cli.options import PATH, encoding_option, json_option, resampling_options, side_options, table_option
 from spanbench.cli.output import print_results
 
 
@@ -36,20 +36,20 @@ def _numbers(context: click.Context, option: click.Parameter, values: tuple[str,
 @click.option("--gold-format", metavar="NAME", help="Left out, GOLD is a list of terms unless it is a known corpus.")
 @click.option("--only-predicted-documents", is_flag=True, help="Leave out the gold documents that PRED lacks.")
 @side_options
-@click.option("--encoding", default="utf-8", metavar="NAME", help="Default: UTF-8.")
+@encoding_option
 @click.option("--intervals", is_flag=True, help="Add 95% bootstrap intervals, under --average micro.")
-@click.option("--resamples", type=int, default=10_000, metavar="N", help="For intervals. Default: 10000.")
-@click.option("--seed", type=int, default=0, metavar="N", help="Of the resampling. Default: 0.")
+@resampling_options
 @click.option("--report", type=PATH, metavar="FILE", help="Write the HTML report, with the curve of precision at K.")
+@table_option
 @json_option
 @gated
 def command(
-    gold: Path, predicted: Path, intervals: bool, resamples: int, as_json: bool, **options: Any
+    gold: Path, predicted: Path, intervals: bool, resamples: int, as_json: bool, table: Any, **options: Any
 ) -> "spanbench.Results":
     """Score ranked terms, from TSV, CSV or JSON.
 
     GOLD is a list of terms, a Teanga corpus, or any annotated corpus.
     """
     results = spanbench.score_terms(gold, predicted, resamples=resamples if intervals else 0, **options)
-    print_results(results, as_json=as_json)
+    print_results(results, as_json=as_json, table=table)
     return results

@@ -5,8 +5,9 @@ import click
 
 import spanbench
 from spanbench.cli.options import PATH, json_option, read_options
-from spanbench.cli.output import print_results, printable, progress_bar
+from spanbench.cli.output import print_results, progress_bar
 from spanbench.engines.taggers.crf_defaults import PASSES, RUNS
+from spanbench.framework.display import printable
 
 
 @click.command("train")
