@@ -38,9 +38,11 @@ class LabelRules:
         return label if self.only and label not in self.only else None
 
     def note_unused(self, seen: Iterable[str], notes: Notes) -> None:
-        """Point out rules that met none of the labels `seen`, since these are usually typing slips."""
+        """Point out rules that are usually slips: those that met none of the labels `seen`, and a map to the tag O."""
         labels = set(seen)
         mapped = {self.map.get(label, label) for label in labels}
+        if "O" in mapped - labels and (not self.only or "O" in self.only):
+            notes.add("mentions mapped to 'O' still count, under that label; to leave them out, keep --only the others")
         unused = [label for label in self.map if label not in labels]
         unused += [label for label in self.only if label not in mapped]
         for label in unused:

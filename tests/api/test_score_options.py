@@ -50,3 +50,9 @@ def test_a_column_is_never_scored_against_itself(cli, write):
     for option in ("--with", "tag_column=2"), ("--gold-with", "tag_column=-1"):
         refused = cli("score", headed, *option)
         assert refused.status == 2 and "against itself" in refused.stderr
+
+
+def test_a_map_to_the_outside_tag_is_said_to_drop_nothing(gold):
+    results = spanbench.score(gold, gold, map={"B": "O"}, match="strict")
+    assert results.get().tp == 2 and "mapped to 'O' still count" in results.notes[0]
+    assert "still count" not in str(spanbench.score(gold, gold, map={"B": "O"}, only="A").notes)
