@@ -127,3 +127,15 @@ def test_the_query_across_runs(frames, cli, write):
         assert cli("report", f"runs/{run}", "--table", "markdown").stdout == printed
     rows = duckdb.sql(re.search(r"```sql\n(.*?)```", MANUAL, re.DOTALL)[1]).fetchall()
     assert [row[:5] for row in rows] == [("first", "c", "r", 1.0, 0), ("second", "c", "r", 0.0, 0)]
+
+
+def test_a_run_with_many_totals_prints_their_f1_alone(cli, write):
+    write("g.jsonl", [{"id": "d", "text": "ab cd", "spans": [[0, 2, "A"]]}])
+    write("p.jsonl", [{"id": "d", "spans": [[0, 5, "A"]]}])
+    engines = {f"s{n}": {"use": "precomputed", "with": {"path": "p.jsonl"}} for n in range(21)}
+    corpora, consumers = {"c": {"use": "jsonl", "with": {"path": "g.jsonl"}}}, {"m": {"use": "spans"}}
+    config = write("many.yaml", [{"corpora": corpora, "engines": engines, "consumers": consumers}])
+    caption, header, first, *_ = cli("run", config, "--jobs", "0").stdout.splitlines()
+    assert caption == "c, m: F1 [rules:1|level:mention|pairing:one-to-one]"
+    assert header.split() == ["system", "strict", "sloppy", "left", "right", "either"]
+    assert first.split() == ["s0", "0.0000", "1.0000", "1.0000", "0.0000", "1.0000"]
