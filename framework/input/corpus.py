@@ -1,6 +1,7 @@
 """A corpus: a reader with its label rules and stored layers, checked whole and then streamed."""
 
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from spanbench.framework.components import Reader
@@ -13,6 +14,9 @@ from spanbench.framework.notes import Notes
 
 # A corpus that takes about this much memory, or less, is not worth reading twice.
 _SMALL_BYTES = 32_000_000
+
+Preview = Callable[[Iterator[Document]], None]
+"""Takes as many of a corpus's first documents as it likes, before the rest has been checked."""
 
 
 @dataclass(frozen=True)
@@ -30,13 +34,22 @@ def _weight(document: Document) -> int:
 
 
 class OpenCorpus:
-    """A corpus that has been read through once, so that every fault in it shows before any tagging.
+    """A corpus that has been read through once, so that every fault in it shows before the work is done.
 
     Iterating reads it again, unless it is small or `keep` holds it in memory. All notes come from opening.
     Layers that came with a document give way to stored layers and to those named in `replaced`.
+    There is no `preview` of a corpus with stored layers, since these are paired with the whole.
     """
 
-    def __init__(self, corpus: Corpus, notes: Notes, *, keep: bool = False, replaced: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        corpus: Corpus,
+        notes: Notes,
+        *,
+        keep: bool = False,
+        replaced: Iterable[str] = (),
+        preview: Preview | None = None,
+    ) -> None:
         self.name = corpus.name
         self._corpus = corpus
         self._replaced = {*replaced, *(stored.name for stored in corpus.stored)}
@@ -46,14 +59,10 @@ class OpenCorpus:
         self._layers: dict[str, list[Layer]] = {}
         # Notes of one kind and subject are added up, so the gold must not share its name with a system.
         own_notes = notes.about(f"{corpus.name} (gold)" if corpus.name in self._replaced else corpus.name)
-        weight = 0
-        for document in read_documents(corpus.reader, corpus.labels, own_notes, self._roster):
-            for name in sorted(self._replaced.intersection(document.layers)):
-                own_notes.add(f"the layer '{name}' that came with the corpus is replaced by this run's")
-            if self._kept is not None:
-                self._kept.append(document)
-                if not keep and (weight := weight + _weight(document)) > _SMALL_BYTES:
-                    self._kept = None
+        documents = self._read_through(own_notes, keep)
+        if preview and not corpus.stored:
+            preview(document.copy(without=self._replaced) for document in documents)
+        deque(documents, maxlen=0)
         self._listed = self._roster.size
         if corpus.stored:
             self._read_stored(notes)
@@ -71,6 +80,17 @@ class OpenCorpus:
     def add_layers(self, name: str, layers: list[Layer]) -> None:
         """Give each document, in order, one more layer."""
         self._layers[name] = layers
+
+    def _read_through(self, notes: Notes, keep: bool) -> Iterator[Document]:
+        weight = 0
+        for document in read_documents(self._corpus.reader, self._corpus.labels, notes, self._roster):
+            for name in sorted(self._replaced.intersection(document.layers)):
+                notes.add(f"the layer '{name}' that came with the corpus is replaced by this run's")
+            if self._kept is not None:
+                self._kept.append(document)
+                if not keep and (weight := weight + _weight(document)) > _SMALL_BYTES:
+                    self._kept = None
+            yield document
 
     def _gold(self) -> Iterator[Document]:
         if self._kept is not None:

@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 
 from spanbench.framework.config.locations import cache_folder, index_folder
 from spanbench.framework.errors import OutputError
-from spanbench.framework.model import Layer, Mention
+from spanbench.framework.model import Layer, Mention, plain_mentions
 from spanbench.framework.staging import sweep_up
 from spanbench.framework.uima.foreign import Foreign, Structure
 
 _FILE = "layers-1.sqlite"
 _TABLE = "CREATE TABLE IF NOT EXISTS layers (key BLOB PRIMARY KEY, engine TEXT, checksum INTEGER, layer BLOB)"
 _SECONDS_FOR_A_LOCK = 20
+_UNSET = Mention(0, 0)[3:]
 # The first is what SQLite answers when the table is not as we made it.
 _DAMAGE = (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
@@ -34,15 +35,25 @@ def to_json(value: object) -> bytes:
     return _encode(value).encode()
 
 
+def layer_to_json(layer: Layer) -> bytes:
+    """Most layers hold only spans with labels. These are stored without the other fields, in half the time."""
+    if any(mention[3:] != _UNSET for mention in layer.mentions):
+        return to_json(layer)
+    return to_json([[mention[:3] for mention in layer.mentions], *layer[1:]])
+
+
 def layer_from_json(content: bytes) -> Layer:
     mentions, ids, foreign, answered, has_offsets, notes = json.loads(content.decode())
     if foreign is not None:
         types, structures, views, gold = foreign
         foreign = Foreign(tuple(types), {key: Structure(*each) for key, each in structures.items()}, views, tuple(gold))
-    mentions = [
-        Mention(begin, end, label, tuple(names), score, tuple(map(tuple, fragments)) if fragments else (), reason)
-        for begin, end, label, names, score, fragments, reason in mentions
-    ]
+    if mentions and len(mentions[0]) == 3:
+        mentions = plain_mentions(map(tuple, mentions))
+    else:
+        mentions = [
+            Mention(begin, end, label, tuple(names), score, tuple(map(tuple, fragments)) if fragments else (), reason)
+            for begin, end, label, names, score, fragments, reason in mentions
+        ]
     return Layer(tuple(mentions), tuple(ids), foreign, answered, has_offsets, tuple(map(tuple, notes)))
 
 

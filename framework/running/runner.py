@@ -1,16 +1,15 @@
 """Streams each corpus through the engines and into the consumers."""
 
 import copy
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from spanbench.framework.components import Context
 from spanbench.framework.config.locations import panel_slice_note
 from spanbench.framework.config.pipeline import Pipeline
-from spanbench.framework.input.corpus import OpenCorpus
+from spanbench.framework.input.corpus import OpenCorpus, Preview
 from spanbench.framework.input.whole_corpus import add_corpus_layers
-from spanbench.framework.model import Document
 from spanbench.framework.notes import Notes
 from spanbench.framework.results import Results
 from spanbench.framework.running.execution import blame
@@ -21,16 +20,18 @@ if TYPE_CHECKING:
 Progress = Callable[[str, int, int], None]
 """Is told the name of a task, how much of it is done, and how much there is."""
 
-# A batch is what an external program gets at one start, and what is held in memory at one time.
-_BATCH_DOCUMENTS = 500
-_BATCH_CHARACTERS = 250_000
 
-
-def open_corpora(pipeline: Pipeline, notes: Notes, *, keep: bool = False) -> list[OpenCorpus]:
+def open_corpora(
+    pipeline: Pipeline, notes: Notes, *, keep: bool = False, preview: Preview | None = None
+) -> list[OpenCorpus]:
+    """Read each corpus through. `preview` is for the first."""
     layers = [step.name for step in pipeline.steps]
     if layers and (warning := panel_slice_note(pipeline.input_paths)):
         notes.add(warning)
-    return [OpenCorpus(corpus, notes, keep=keep, replaced=layers) for corpus in pipeline.corpora]
+    return [
+        OpenCorpus(corpus, notes, keep=keep, replaced=layers, preview=None if at else preview)
+        for at, corpus in enumerate(pipeline.corpora)
+    ]
 
 
 def run_pipeline(
@@ -50,10 +51,10 @@ def run_pipeline(
 
         tagging = Tagging(pipeline)
     notes, results = Notes(), Results()
-    for corpus in open_corpora(pipeline, notes, keep=keep):
+    for corpus in open_corpora(pipeline, notes, keep=keep, preview=tagging.start_early if tagging else None):
         corpus_notes = notes.about(corpus.name) if len(pipeline.corpora) > 1 else notes
         add_corpus_layers(pipeline.steps, corpus, corpus_notes)
-        documents = tagging.annotate(batches(corpus), corpus_notes) if tagging else iter(corpus)
+        documents = tagging.annotate(corpus, corpus_notes) if tagging else iter(corpus)
         consumers = [
             (
                 copy.deepcopy(sink.consumer),
@@ -86,16 +87,3 @@ def run_pipeline(
                 consumer.end(context)
     results.notes = [*notes, *results.notes]
     return results
-
-
-def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
-    batch: list[Document] = []
-    characters = 0
-    for document in documents:
-        batch.append(document)
-        characters += len(document.text)
-        if len(batch) >= _BATCH_DOCUMENTS or characters >= _BATCH_CHARACTERS:
-            yield batch
-            batch, characters = [], 0
-    if batch:
-        yield batch

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, Protocol, Self
 
 from spanbench.framework.config.pipeline import Pipeline
@@ -16,12 +17,15 @@ from spanbench.framework.notes import Notes
 from spanbench.framework.running.execution import blame, engine_view, finish_layer, run_engine
 from spanbench.framework.running.failures import MOST_IN_A_ROW, Failure, answer_all, too_many_failures
 from spanbench.framework.running.fingerprints import Fingerprint, Fingerprints
-from spanbench.framework.running.layer_cache import LayerCache, layer_from_json, to_json
+from spanbench.framework.running.layer_cache import LayerCache, layer_from_json, layer_to_json
 from spanbench.framework.steps import Step
 
 _FAILED = "documents on which the engine failed, left unanswered"
 _INPUT_FAILED = "documents left unanswered because an engine that it reads failed"
 _ERRORS_KEPT = 5
+# A batch is what an external program gets at one start, and what is held in memory at one time.
+_BATCH_DOCUMENTS = 500
+_BATCH_CHARACTERS = 250_000
 
 
 class Workers(Protocol):
@@ -45,6 +49,23 @@ class _Made:
     lost: set[int] = field(default_factory=set)
 
 
+def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    batch: list[Document] = []
+    characters = 0
+    for document in documents:
+        batch.append(document)
+        characters += len(document.text)
+        if len(batch) >= _BATCH_DOCUMENTS or characters >= _BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
+
+
+_Tagged = tuple[list[Document], dict[str, _Made]]
+"""A batch with its new layers, and each step's work on it."""
+
+
 class Tagging:
     """The engines of one run. Leaving its `with` block stops every process that it started.
 
@@ -63,6 +84,7 @@ class Tagging:
             jobs = 0
         # Documents come with the layers of corpus engines, which no batch could make and no cache may hold.
         self._steps = [step for step in pipeline.steps if not isinstance(step.engine, CorpusEngine)]
+        self._has_corpus_engines = len(self._steps) < len(pipeline.steps)
         self._registry = pipeline.registry
         self._jobs, self._scheduler = jobs if self._steps else 0, scheduler
         self._remarks: dict[str, None] = {}
@@ -72,6 +94,7 @@ class Tagging:
         self._fingerprints: dict[str, Fingerprint] = {}
         self._workers: Workers | None = None
         self._threads: ThreadPoolExecutor | None = None
+        self._started_early: list[Future[_Tagged]] = []
         self._lock = threading.Lock()
         self._closed = False
 
@@ -98,10 +121,16 @@ class Tagging:
             if self._workers:
                 self._workers.close()
 
-    def annotate(self, batches: Iterable[list[Document]], notes: Notes) -> Iterator[Document]:
+    def start_early(self, documents: Iterable[Document]) -> None:
+        """Set the workers to the first batches of the corpus that `annotate` gets next, while it is being checked."""
+        if self._threads and not self._has_corpus_engines:
+            first = islice(_batches(documents), 2 * self._jobs + 1)
+            self._started_early = [self._threads.submit(self._tag, batch) for batch in first]
+
+    def annotate(self, documents: Iterable[Document], notes: Notes) -> Iterator[Document]:
         """Add each step's layer to each document of a corpus. Documents and notes keep their order."""
         in_a_row: Counter[str] = Counter()
-        for batch, work in self._in_order(batches):
+        for batch, work in self._in_order(_batches(documents)):
             for step in self._steps:
                 self._account(step, work[step.name], notes, in_a_row)
             yield from batch
@@ -116,15 +145,15 @@ class Tagging:
         remarks = [f"engine '{name}' printed this last; --jobs 0 shows it all:{text}" for name, text in printed.items()]
         return {"engines": engines, "remarks": [*self._remarks, *remarks]}
 
-    def _in_order(self, batches: Iterable[list[Document]]) -> Iterator[tuple[list[Document], dict[str, _Made]]]:
+    def _in_order(self, batches: Iterable[list[Document]]) -> Iterator[_Tagged]:
         if self._threads is None:
             yield from map(self._tag, batches)
             return
-        in_flight: deque[Future[tuple[list[Document], dict[str, _Made]]]] = deque()
-        for batch in batches:
-            in_flight.append(self._threads.submit(self._tag, batch))
+        in_flight, self._started_early = deque(self._started_early), []
+        for batch in islice(batches, len(in_flight), None):
             if len(in_flight) > 2 * self._jobs:
                 yield in_flight.popleft().result()
+            in_flight.append(self._threads.submit(self._tag, batch))
         while in_flight:
             yield in_flight.popleft().result()
 
@@ -143,7 +172,7 @@ class Tagging:
         tagged = len(made.layers) - made.cached - len(made.lost)
         self._counts[step.name].update(cached=made.cached, tagged=tagged, unanswered=len(made.lost))
 
-    def _tag(self, batch: list[Document]) -> tuple[list[Document], dict[str, _Made]]:
+    def _tag(self, batch: list[Document]) -> _Tagged:
         work: dict[str, _Made] = {}
         for step in self._steps:
             # Only a failure spreads. A stored layer also lacks documents, but those in which it found nothing.
@@ -189,7 +218,7 @@ class Tagging:
             return self._started_workers().attempt(step, documents)
         at_work: list[int | None] = []
         try:
-            return [to_json(layer) for layer in run_engine(step, documents, watch=at_work.append)]
+            return [layer_to_json(layer) for layer in run_engine(step, documents, watch=at_work.append)]
         except EngineError as error:
             return Failure(error, at_work[-1])
 

@@ -23,7 +23,7 @@ from spanbench.framework.errors import ConfigError, SpanbenchError
 from spanbench.framework.model import Document
 from spanbench.framework.registry import Registry
 from spanbench.framework.running.execution import blame, describe_exception, describe_work, run_engine
-from spanbench.framework.running.layer_cache import to_json
+from spanbench.framework.running.layer_cache import layer_to_json
 from spanbench.framework.steps import Step
 
 # A sign of life: the index of the document at hand, or -1.
@@ -144,7 +144,7 @@ class _Engines:
             step = self._steps.get(order.name) or self._load(order)
             layers = run_engine(step, documents, watch=self._tick)
             with blame(describe_work(f"engine '{step.name}'", documents)):
-                return [to_json(layer) for layer in layers]
+                return [layer_to_json(layer) for layer in layers]
         except SpanbenchError as error:
             # The engine may be left half set up, and would then answer wrongly in silence.
             self._steps.pop(order.name, None)

@@ -7,7 +7,7 @@ import pytest
 import spanbench
 from spanbench.framework.config.locations import cache_folder
 from spanbench.framework.model import Layer, Mention
-from spanbench.framework.running.layer_cache import LayerCache, layer_from_json, to_json
+from spanbench.framework.running.layer_cache import LayerCache, layer_from_json, layer_to_json
 from spanbench.framework.uima.foreign import Foreign, Structure
 
 
@@ -29,7 +29,9 @@ def test_a_layer_survives_storage_whole():
         has_offsets=False,
         notes=(("kind", "example"),),
     )
-    assert layer_from_json(to_json(layer)) == layer
+    assert layer_from_json(layer_to_json(layer)) == layer
+    for mentions in ((), layer.mentions[1:], layer.mentions[::-1], (Mention(0, 1, score=0.0),)):
+        assert layer_from_json(layer_to_json(Layer(mentions))) == Layer(mentions)
 
 
 def test_a_second_run_loads_and_tags_nothing_and_gives_the_same_bytes(experiment, cli, tmp_path):

@@ -32,10 +32,29 @@ def test_two_workers_load_a_model_once_each_and_give_the_same_bytes(experiment, 
 
 
 def test_few_batches_are_read_ahead(experiment):
-    batches = ([Document(str(number), "TP53 plain")] for number in range(100))
+    documents = (Document(str(number), "TP53 plain") for number in range(10_000))
     with Tagging(load_pipeline(experiment.config(a={"use": "unruly"}), make_registry()), jobs=2) as tagging:
-        assert next(tagging.annotate(batches, Notes())).id == "0"
-        assert len(list(batches)) >= 95
+        assert next(tagging.annotate(documents, Notes())).id == "0"
+        assert len(list(documents)) == 10_000 - 6 * 500
+
+
+@pytest.mark.parametrize(("size", "held"), [(501, 0), (1500, 10**9), (1501, 0)])
+def test_batches_started_during_the_check_are_tagged_once_and_in_order(experiment, monkeypatch, size, held):
+    monkeypatch.setattr("spanbench.framework.input.corpus._SMALL_BYTES", held)
+    experiment.corpus(["plain"] * size)
+    results = spanbench.run(experiment.config(a={"use": "unruly"}), cache=False)
+    assert results.document_counts[0].documents == [f"d{number}" for number in range(size)]
+    assert (results.get().tp, results.get().fn, len(experiment.logged("tag"))) == (size, 0, size)
+
+
+def test_a_fault_at_the_end_of_a_corpus_stops_the_batches_under_way(experiment, cli, tmp_path):
+    experiment.corpus(["hang"] + ["plain"] * 2000)
+    with (tmp_path / "corpus.jsonl").open("a") as stream:
+        stream.write(json.dumps({"id": "last", "text": "TP53", "spans": [{"start": 0, "end": 99}]}))
+    outcome = cli("run", experiment.config(a={"use": "unruly"}), "--out", "run")
+    assert (outcome.status, "corpus.jsonl:2002" in outcome.stderr) == (2, True)
+    assert not (tmp_path / "run").exists()
+    assert not [child for child in psutil.Process().children() if "popen_loky" in " ".join(child.cmdline())]
 
 
 @pytest.mark.slow
