@@ -50,6 +50,8 @@ def test_a_column_is_never_scored_against_itself(cli, write):
     for option in ("--with", "tag_column=2"), ("--gold-with", "tag_column=-1"):
         refused = cli("score", headed, *option)
         assert refused.status == 2 and "against itself" in refused.stderr
+    assert "may be one column" in cli("score", headed, "--gold-with", "tag_column=3").stderr
+    assert "may be one column" not in cli("score", headed, "--gold-with", "tag_column=2").stderr
 
 
 def test_a_map_to_the_outside_tag_is_said_to_drop_nothing(gold):

@@ -79,6 +79,12 @@ def score(
             "the column before the last was taken for the gold. If it holds parts of speech or chunks, "
             "as in CoNLL-2003, this file is the gold alone: give PRED, and do not map the labels"
         )
+    chosen = "tag_column" in {**options.get("gold_options", {}), **options.get("pred_options", {})}
+    if not predictions and chosen and all(score.f1 == 1 for score in results.scores):
+        results.notes.append(
+            "the two sides agree everywhere, so they may be one column: "
+            "the gold is the one before the last, and the predictions the last, unless `tag_column` names another"
+        )
     return results
 
 
