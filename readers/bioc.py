@@ -9,9 +9,9 @@ from typing import NamedTuple
 from spanbench.framework.errors import CorpusError, suggest
 from spanbench.framework.input.files import Probe
 from spanbench.framework.input.identifiers import split_identifiers
-from spanbench.framework.input.record import Record
-from spanbench.framework.input.units import Unit
-from spanbench.framework.model import UNLABELED, Mention
+from spanbench.framework.input.record import Record, new_mention
+from spanbench.framework.input.units import Unit, utf8
+from spanbench.framework.model import UNLABELED
 from spanbench.framework.notes import Notes
 from spanbench.readers.bioc_parts import Annotation, Parts, Piece, from_json, from_xml, in_document
 from spanbench.readers.corpus_files import corpus_files, fitting_suffixes
@@ -65,10 +65,10 @@ class Bioc(TwoSidedReader):
         self._check_infons(infons, notes)
 
     def _add(self, record: Record, annotation: Annotation, notes: Notes) -> None:
-        infons, document = annotation.infons, record.id or ""
-        keys = [self.id_infon.lower()] if self.id_infon else _ID_INFONS
-        ids = split_identifiers(next((infons[key] for key in keys if infons.get(key)), ""))
-        if not annotation.spans:
+        infons, spans, text, line = annotation
+        document = record.id or ""
+        ids = split_identifiers(infons.get(self.id_infon.lower(), "") if self.id_infon else _usual_identifiers(infons))
+        if not spans:
             kind = "taken as identifiers of the whole document" if ids else "skipped"
             notes.count(f"annotations with no location, {kind}", document)
             record.ids += ids
@@ -77,9 +77,10 @@ class Bioc(TwoSidedReader):
             notes.count("parts of composite mentions (IndividualMention), skipped in favour of the whole", document)
         else:
             label = infons.get(self.label_infon.lower())
-            notes.count(f"annotations with no label, given the label {UNLABELED}", document, times=not label)
-            mention = Mention(0, 0, label or UNLABELED, ids, _score(infons, notes)).with_spans(annotation.spans)
-            record.add(mention, text=annotation.text or None, line=annotation.line)
+            if not label:
+                notes.count(f"annotations with no label, given the label {UNLABELED}", document)
+            mention = new_mention((*spans[0], label or UNLABELED, ids, _score(infons, notes), (), ""))
+            record.add(mention.with_spans(spans) if len(spans) > 1 else mention, text=text or None, line=line)
 
     def _check_infons(self, found: set[str], notes: Notes) -> None:
         """A misspelt infon would leave every mention without a label or an identifier."""
@@ -97,6 +98,13 @@ class Bioc(TwoSidedReader):
 
 def _fits(head: str) -> bool:
     return (root_tag(head) or "").lower() == "collection" or json_format(head) == "bioc"
+
+
+def _usual_identifiers(infons: dict[str, str]) -> str:
+    for key in _ID_INFONS:
+        if infons.get(key):
+            return infons[key]
+    return ""
 
 
 def _score(infons: dict[str, str], notes: Notes) -> float | None:
@@ -127,7 +135,7 @@ def _set_text(record: Record, parts: Parts, spare: int, notes: Notes, prediction
         with suppress(CorpusError):
             by_bytes = _lay_out(pieces, spare, in_bytes=True)
     if by_bytes and by_bytes.text != layout.text:
-        lead = _agreeing(record, _utf8(by_bytes.text), in_bytes=True) - _agreeing(record, layout.text, in_bytes=False)
+        lead = record.agreeing(utf8(by_bytes.text)) - record.agreeing(layout.text)
         if not lead and not by_bytes.glued and predictions:
             # No mention tells where the passages lie, and the gold's text does.
             notes.count("documents whose passage offsets could count bytes; the gold's text is used", parts.id or "")
@@ -164,18 +172,5 @@ def _lay_out(pieces: Sequence[Piece], spare: int, *, in_bytes: bool) -> _Layout:
         chunks += [" " * gap, text]
         begins.append(size + gap)
         size += gap + len(text)
-        position = offset + len(_utf8(text) if in_bytes else text)
+        position = offset + len(utf8(text) if in_bytes else text)
     return _Layout("".join(chunks), begins, glued)
-
-
-def _agreeing(record: Record, text: str | bytes, *, in_bytes: bool) -> int:
-    pairs = zip(record.mentions, record.stated, strict=True)
-    return sum(
-        text[mention.begin : mention.end] == (_utf8(stated) if in_bytes else stated)
-        for mention, (stated, _) in pairs
-        if stated
-    )
-
-
-def _utf8(text: str) -> bytes:
-    return text.encode("utf-8", "surrogatepass")

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from spanbench.framework.errors import CorpusError
@@ -78,20 +79,29 @@ def _add_element(parts: Parts, element: Any, *, placed: bool) -> None:
     children = _children(element)
     text = _content(children["text"])
     if text and text.strip() and not placed:
-        parts.pieces.append(Piece(whole_number(_content(children["offset"]), f"{_tag(element)}'s offset"), text))
+        parts.pieces.append(Piece(whole_number(_content(children["offset"]), f"{_name(element.tag)}'s offset"), text))
         placed = True
-    for annotation in children["annotation"]:
-        inner = _children(annotation)
-        try:
-            spans = [_span(folded(dict(location.attrib), "a location")) for location in inner["location"]]
-        except CorpusError as error:
-            error.line = annotation.sourceline
-            raise
-        infons = {infon.get("key", "").strip().lower(): (infon.text or "").strip() for infon in inner["infon"]}
-        parts.annotations.append(Annotation(infons, spans, _content(inner["text"]), annotation.sourceline))
+    parts.annotations += map(_annotation, children["annotation"])
     parts.relations += len(children["relation"])
     for child in children["passage"] + children["sentence"]:
         _add_element(parts, child, placed=placed)
+
+
+def _annotation(element: Any) -> Annotation:
+    infons, spans, texts = {}, [], []
+    for child in element:
+        tag = _name(child.tag)
+        if tag == "infon":
+            infons[child.get("key", "").strip().lower()] = (child.text or "").strip()
+        elif tag == "text":
+            texts.append(child)
+        elif tag == "location":
+            try:
+                spans.append(_span(folded(dict(child.items()), "a location")))
+            except CorpusError as error:
+                error.line = element.sourceline
+                raise
+    return Annotation(infons, spans, _content(texts), element.sourceline)
 
 
 def _add_object(parts: Parts, keys: dict[str, Any], *, placed: bool) -> None:
@@ -110,6 +120,8 @@ def _add_object(parts: Parts, keys: dict[str, Any], *, placed: bool) -> None:
 
 def _infon(value: Any) -> str:
     """BioC allows strings only, but PubTator also writes numbers, lists and null."""
+    if isinstance(value, str):
+        return value.strip()
     values = value if isinstance(value, list) else [value]
     return ",".join(name(item) for item in values if isinstance(item, str | int | float))
 
@@ -119,18 +131,21 @@ def _span(location: dict[str, Any]) -> Span:
     return begin, begin + whole_number(location.get("length"), "location's length")
 
 
-def _tag(element: Any) -> str:
-    return str(element.tag).rpartition("}")[2].lower()
+@lru_cache(maxsize=256)
+def _name(tag: object) -> str:
+    return str(tag).rpartition("}")[2].lower()
 
 
 def _children(element: Any) -> dict[str, list[Any]]:
     children: dict[str, list[Any]] = defaultdict(list)
     for child in element:
-        children[_tag(child)].append(child)
+        children[_name(child.tag)].append(child)
     return children
 
 
 def _content(elements: list[Any]) -> str | None:
     if len(elements) > 1:
-        raise CorpusError(f"<{_tag(elements[1])}> is repeated", line=elements[1].sourceline, hint="Keep one.")
-    return "".join(elements[0].itertext()) if elements else None
+        raise CorpusError(f"<{_name(elements[1].tag)}> is repeated", line=elements[1].sourceline, hint="Keep one.")
+    if not elements:
+        return None
+    return "".join(elements[0].itertext()) if len(elements[0]) else elements[0].text or ""

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from sys import intern
 
 from spanbench.framework.components import FileReader
 from spanbench.framework.errors import CorpusError, excerpt
 from spanbench.framework.input.files import File, Probe, files_beside, files_in, is_folder
-from spanbench.framework.input.record import Record
+from spanbench.framework.input.record import Record, new_mention
 from spanbench.framework.model import Mention, Span
 from spanbench.framework.notes import Notes
 from spanbench.readers.cells import stated_text, unquoted
@@ -19,7 +20,7 @@ _MENTION = re.compile(rf"([Tt]\S*)[ \t]+([^\t]*?\S)[ \t]+({_SPAN}(?: *; *{_SPAN}
 # Tried first, since only the tabs tell a number in a label, as in "Type 2", from an offset.
 _TABBED_MENTION = re.compile(rf"([Tt]\S*) *\t *([^\t]*?\S) +({_SPAN}(?: *; *{_SPAN})*) *\t(.*)")
 # A continuous mention as brat itself writes it, with nothing to strip or unquote.
-_PLAIN_MENTION = re.compile(r"(T\d+)\t([\w-]+) (\d{1,12}) (\d{1,12})\t(\S(?:[^\t]*\S)?)")
+_PLAIN_MENTION = re.compile(r"(T[0-9]++)\t([\w-]++) ([0-9]{1,12}+) ([0-9]{1,12}+)\t(\S[^\t]*+)(?<!\s)")
 _REFERENCE = re.compile(r"N\S*\s+\S+\s+(\S+)[ \t]+([^\t]*\S)(?:\t.*)?")
 _OTHER = re.compile(r"(?:[RAMNE]\d\S*|#\S*|\*)(?:\s.*)?")
 
@@ -85,11 +86,12 @@ def read_annotations(
     references = []
     for number, padded in lines or file.lines(encoding):
         if fields := _PLAIN_MENTION.fullmatch(padded):
-            id, label, begin, end, stated = fields.groups()
-            mention = Mention(int(begin), int(end), label)
-            if len(stated) == mention.end - mention.begin:
+            id, label, first, last, stated = fields.groups()
+            begin, end = int(first), int(last)
+            if len(stated) == end - begin:
                 index_of[id] = len(record.mentions)
-                record.add(mention, text=stated, line=number)
+                record.mentions.append(new_mention((begin, end, intern(label), (), None, (), "")))
+                record.stated.append((stated, number))
                 continue
         line = _plain(padded)
         if not line:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from spanbench.framework.errors import CorpusError, excerpt
 from spanbench.framework.input.files import File, Probe
+from spanbench.framework.input.units import utf8
 from spanbench.framework.notes import Notes
 from spanbench.readers.cas_files import holds_cas
 from spanbench.readers.json_files import json_format, json_items
@@ -145,6 +146,6 @@ def _check_references(item: dict[str, Any], structures: dict[int, Any], types: A
 
 
 def _to_utf16(text: str, encoding: str) -> dict[int, int]:
-    widths = (len(character.encode("utf-8", "surrogatepass")) if encoding == "UTF-8" else 1 for character in text)
+    widths = (len(utf8(character)) if encoding == "UTF-8" else 1 for character in text)
     units = (1 + (character > "\uffff") for character in text)
     return dict(zip(accumulate(widths, initial=0), accumulate(units, initial=0), strict=True))

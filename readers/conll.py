@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate
 
-from spanbench.framework.components import FileReader
 from spanbench.framework.errors import ConfigError, CorpusError, excerpt
 from spanbench.framework.input.files import File, Probe
 from spanbench.framework.input.record import Record
@@ -16,12 +15,13 @@ from spanbench.readers.conll_blocks import read_block, stretches
 from spanbench.readers.conll_layout import MEDLINE, Layout, find_layout, is_break
 from spanbench.readers.corpus_files import corpus_files, fitting_suffixes
 from spanbench.readers.json_files import json_format
+from spanbench.readers.two_sided import TwoSidedReader
 
 _DOCUMENT_ID = re.compile(r"# doc_id = (.+)")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Conll(FileReader):
+class Conll(TwoSidedReader):
     """CoNLL columns, as in CoNLL-2003, JNLPBA and conlleval. Columns count from 1, or from -1 at the right.
 
     Token and tag are in the columns that a header names, or else in the first and the last.
@@ -38,20 +38,14 @@ class Conll(FileReader):
 
     @classmethod
     def recognizes(cls, probe: Probe) -> bool:
-        return bool(fitting_suffixes(probe, _fits) - {".ann"})
+        return bool(fitting_suffixes(probe, _fits, but=".ann"))
 
-    def read(self, notes: Notes) -> Iterator[Record]:
-        return self._read(notes, as_gold=True)
-
-    def read_predictions(self, notes: Notes) -> Iterator[Record]:
-        return self._read(notes, as_gold=False)
-
-    def _read(self, notes: Notes, *, as_gold: bool) -> Iterator[Record]:
+    def _records(self, notes: Notes, *, predictions: bool) -> Iterator[Record]:
         files = corpus_files(self.path, self.encoding, _fits, notes)
         decoder = TagDecoder()
         for file in files:
             layout = find_layout(file.head(self.encoding))
-            if as_gold and self.tag_column in (None, -1):
+            if not predictions and self.tag_column in (None, -1):
                 _note_second_tag_column(layout, notes)
             for number, record in enumerate(self._documents(file, layout, decoder, notes), 1):
                 if record.id is None and len(files) > 1:

@@ -16,12 +16,12 @@ def is_documentation(file: File) -> bool:
     return _DOCUMENTATION.search(file.name) is not None
 
 
-def fitting_suffixes(probe: Probe, fits: Callable[[str], bool]) -> set[str]:
-    """The extensions of the probed files whose start `fits` a format."""
+def fitting_suffixes(probe: Probe, fits: Callable[[str], bool], *, but: str | None = None) -> set[str]:
+    """The extensions of the probed files whose start `fits` a format, `but` for one that is never its own."""
     candidates = [file for file in probe.files if len(probe.files) == 1 or not is_documentation(file)]
     return {
         suffix
-        for suffix in probe.suffixes
+        for suffix in probe.suffixes - {but}
         if any(fits(probe.head(file)) for file in [f for f in candidates if f.suffix == suffix][:_PROBED_FILES])
     }
 

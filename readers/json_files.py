@@ -163,11 +163,11 @@ def _first_keys(head: str) -> set[str]:
 
 def folded(item: Any, what: str) -> dict[str, Any]:
     """An object's entries under keys in lower case, without padding. `what` names it in an error."""
-    if not isinstance(item, Mapping):
+    if not isinstance(item, dict):
         raise CorpusError(f"{what} must be a JSON object, but is {excerpt(str(item))}")
     keys = {key.strip().lower(): value for key, value in item.items()}
     # Keys that differ only in case stay apart, and the one in lower case is the one that is read.
-    return keys if len(keys) == len(item) else keys | dict(item)
+    return keys if len(keys) == len(item) else keys | item
 
 
 def objects(keys: Mapping[str, Any], key: str) -> list[dict[str, Any]]:
@@ -187,16 +187,18 @@ def string(keys: Mapping[str, Any], key: str) -> str | None:
 
 def name(value: Any) -> str:
     """An id or a label, also where a table turned 7 into 7.0."""
+    if isinstance(value, str):
+        return value.strip()
     if isinstance(value, list | dict):
         raise CorpusError(f"an id or label must be a string or number, but is {excerpt(str(value))}")
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
 def whole_number(value: Any, what: str = "offset") -> int:
     """Also where a table turned 3 into 3.0 or "3"."""
     try:
-        if not isinstance(value, bool) and float(value) == int(float(value)):
-            return int(float(value))
+        if (number := float(value)).is_integer() and not isinstance(value, bool):
+            return int(number)
     except (TypeError, ValueError, OverflowError):
         pass
     problem = f"the {what} is missing" if value is None else f"the {what} {excerpt(str(value))} is not a whole number"

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Mapping
+from sys import intern
 from typing import Any
 
 from spanbench.framework.errors import CorpusError, excerpt, suggest
 from spanbench.framework.input.identifiers import split_identifiers
-from spanbench.framework.input.record import Record
+from spanbench.framework.input.record import Record, new_mention
 from spanbench.framework.input.tags import TagDecoder
-from spanbench.framework.model import UNLABELED, Mention, plain_mentions
+from spanbench.framework.model import UNLABELED, Mention
 from spanbench.framework.notes import Notes
 from spanbench.readers.json_files import folded, name, score, string, whole_number
 
@@ -147,7 +148,7 @@ def _first(keys: Mapping[str, Any], names: tuple[str, ...]) -> Any:
 
 def _plain_spans(spans: list[Any]) -> tuple[list[Mention], list[tuple[str | None, int | None]]] | None:
     """Mentions and stated texts, if each span is two whole numbers, a label and perhaps a text: nothing to note."""
-    found: list[tuple[int, int, str]] = []
+    mentions: list[Mention] = []
     stated: list[tuple[str | None, int | None]] = []
     for span in spans:
         if type(span) is dict and len(span) == 3 + ("text" in span):
@@ -162,9 +163,9 @@ def _plain_spans(spans: list[Any]) -> tuple[list[Mention], list[tuple[str | None
             return None
         if type(label) is not str or not (label := label.strip()):
             return None
-        found.append((begin, end, label))
+        mentions.append(new_mention((begin, end, intern(label), (), None, (), "")))
         stated.append((text, None) if text and type(text) is str else (None, None))
-    return plain_mentions(found), stated
+    return mentions, stated
 
 
 def _word(word: Any) -> str | None:

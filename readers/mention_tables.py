@@ -1,9 +1,8 @@
 """A table of mentions whose header puts the columns in another order than PubTator's."""
 
 import csv
-import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 
 # In PubTator's order: document, begin, end, text, label and identifiers.
 _NAMES = (
@@ -20,13 +19,13 @@ _LINES_TO_THE_HEADER = 5
 
 def in_pubtator_order(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
     """The numbered lines, with the rows under such a header rewritten. Unknown columns go last."""
-    lines = iter(lines)
-    for _, (number, line) in zip(range(_LINES_TO_THE_HEADER), lines, strict=False):
-        yield number, line
+    lines, top = iter(lines), []
+    for number, line in islice(lines, _LINES_TO_THE_HEADER):
+        top.append((number, line))
         separator, names = _header(line)
         if order := _order(names):
-            yield from ((number, _rewritten(row, separator, order, len(names))) for number, row in lines)
-    yield from lines
+            return chain(top, ((number, _rewritten(row, separator, order, len(names))) for number, row in lines))
+    return chain(top, lines)
 
 
 def reorders(line: str) -> bool:
@@ -35,7 +34,8 @@ def reorders(line: str) -> bool:
 
 def _header(line: str) -> tuple[str, list[str]]:
     separator = max("\t,;", key=line.count)
-    return separator, [re.sub(r"[ -]", "_", cell.strip().strip('"').lower()) for cell in line.split(separator)]
+    names = (cell.strip().strip('"').lower() for cell in line.split(separator))
+    return separator, [name.replace(" ", "_").replace("-", "_") for name in names]
 
 
 def _order(names: list[str]) -> list[int | None]:

@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
+from sys import intern
 
 from spanbench.framework.components import FileReader
 from spanbench.framework.errors import CorpusError, excerpt
 from spanbench.framework.input.files import File, Probe
 from spanbench.framework.input.identifiers import split_identifiers
-from spanbench.framework.input.record import Record
+from spanbench.framework.input.record import Record, new_mention
 from spanbench.framework.input.tags import OUTSIDE
-from spanbench.framework.input.units import Unit
+from spanbench.framework.input.units import Unit, utf8
 from spanbench.framework.model import UNLABELED, Mention
 from spanbench.framework.notes import Notes
 from spanbench.readers.cells import stated_text, unquoted
@@ -24,6 +25,10 @@ from spanbench.readers.mention_tables import in_pubtator_order
 _PASSAGE = re.compile(r" *+([^|\t]*[^|\s]) *+\|([ta])\|(.*)", re.IGNORECASE)
 _OFFSET = r" *(-?\d{1,12})(?:\.0+)? *"
 _MENTION = re.compile(rf"([^\t]+)\t{_OFFSET}\t{_OFFSET}\t([^\t]*)\t([^\t]*)(?:\t([^\t]*))?(.*)")
+# A mention as PubTator itself writes it, with nothing to strip, unquote or note.
+_PLAIN_MENTION = re.compile(
+    r'(\w++)\t([0-9]{1,12}+)\t([0-9]{1,12}+)\t([^\s"][^\t"]*+)(?<!\s)\t([\w-]++)(?:\t([!#-~]*+)(?<!\.0))?'
+)
 # A relation has a word where a mention has its begin.
 _RELATION = re.compile(r"[^\t]+\t *[^\W\d][^\t]*\t.*")
 _QUOTED_PASSAGE = re.compile(r'("[^|"]+\|[taTA]\|(?:[^"]|"")*+")(?:[\t,;](?:"")?)* *')
@@ -61,16 +66,16 @@ class PubTator(FileReader):
             record.sparse = record.text is None
             yield record
 
-    def _lines(self, file: File) -> Iterator[tuple[int, str]]:
-        return ((number, _plain(line)) for number, line in in_pubtator_order(file.lines(self.encoding)))
-
     def _mentions_apart(self, file: File) -> dict[str, Record]:
         """Mentions that do not follow their own text: all of them, in a file that has no text lines."""
         records: dict[str, Record] = {}
-        current = None
-        for number, line in self._lines(file):
-            if passage := _PASSAGE.match(line):
+        current, own_start = None, "\n"
+        for number, raw in in_pubtator_order(file.lines(self.encoding)):
+            if raw.startswith(own_start):
+                continue
+            if passage := _PASSAGE.match(line := _plain(raw)):
                 current = passage[1]
+                own_start = f"{current}\t" if current[0].isalnum() else "\n"
             elif (id := line.partition("\t")[0].strip()) != current and (fields := _MENTION.fullmatch(line)):
                 if id not in records:
                     records[id] = Record(id=id, text=None, path=file.path, line=number, units=_UNITS)
@@ -82,8 +87,16 @@ class PubTator(FileReader):
         title, abstract = "", None
         started = False
         first_skipped = None
-        for number, line in self._lines(file):
-            if passage := _PASSAGE.match(line):
+        for number, raw in in_pubtator_order(file.lines(self.encoding)):
+            if record is not None and (fields := _PLAIN_MENTION.fullmatch(raw)):
+                id, begin, end, text, label, ids = fields.groups()
+                if id == record.id:
+                    identifiers = split_identifiers(ids) if ids else ()
+                    record.mentions.append(
+                        new_mention((int(begin), int(end), intern(label), identifiers, None, (), ""))
+                    )
+                    record.stated.append((text, number))
+            elif passage := _PASSAGE.match(line := _plain(raw)):
                 id, is_title = passage[1], passage[2] in "tT"
                 if record is None or is_title or id != record.id or abstract is not None:
                     if record is not None:
@@ -155,7 +168,7 @@ def _is_measured(fields: re.Match[str]) -> bool:
         return False
     length = int(fields[3]) - int(fields[2])
     text = stated_text(fields[4], length) or ""
-    in_bytes = len(text.encode("utf-8", "surrogatepass"))
+    in_bytes = len(utf8(text))
     is_tagged_token = fields[5].strip() in OUTSIDE or fields[5][:2] in ("B-", "I-")
     is_labelled = bool(fields[5].strip()) and not is_tagged_token
     return is_labelled and (not text or len(text) - 1 <= length <= in_bytes)
@@ -171,14 +184,10 @@ def _set_text(record: Record, title: str, abstract: str | None, notes: Notes) ->
     def joined(title: str) -> str:
         return title if abstract is None else f"{title} {abstract}"
 
-    def agreeing(text: str) -> int:
-        pairs = zip(record.mentions, record.stated, strict=True)
-        return sum(text[mention.begin : mention.end] == stated for mention, (stated, _) in pairs)
-
     # White space after a title moves every later offset, so the mentions say whether it is text or padding.
     # Tabs there are a spreadsheet's empty cells.
     title, abstract = title.rstrip("\t"), abstract and abstract.rstrip("\t")
-    if title != title.rstrip() and agreeing(joined(title.rstrip())) > agreeing(joined(title)):
+    if title != title.rstrip() and record.agreeing(joined(title.rstrip())) > record.agreeing(joined(title)):
         notes.count("titles with padding that the offsets do not count, removed", record.id or "")
         title = title.rstrip()
     record.text = joined(title)

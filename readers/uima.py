@@ -159,11 +159,11 @@ class UimaReader(TwoSidedReader):
             for name in undeclared_layers(cas):
                 kind = "annotations in a layer that their document does not list, perhaps misspelt; not scored"
                 notes.count(kind, f"'{name}'", times=name != layer)
-            record = to_record(cas, layer=layer, gold=gold)
+            record = to_record(cas, own, layer=layer, gold=gold)
             # The layer that is read takes the gold's place.
             record.other_layers.pop(GOLD, None)
             return record, None
-        record = to_record(cas, gold=gold)
+        record = to_record(cas, own, gold=gold)
         record.mentions, record.stated, record.ids = [], [], []
         record.metadata[_GOLD_TYPE] = chosen
         if chosen in declared:

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 from spanbench.framework.errors import CorpusError
@@ -130,9 +130,9 @@ def _guessed_types(files: list[File], notes: Notes) -> tuple[str, ...]:
 
 def _drop_features(element: Any, type_: Any, dropped: set[str], types: "TypeSystem", notes: Notes) -> None:
     for name, value in list(element.items()):
-        feature = type_.get_feature(name) or type_.get_feature(f"{name}_")
         if name == _ID:
             continue
+        feature = type_.get_feature(name) or type_.get_feature(f"{name}_")
         if feature is None:
             notes.count("values of features that are not declared, skipped", f"{type_.short_name}.{name}")
             del element.attrib[name]
@@ -140,8 +140,9 @@ def _drop_features(element: Any, type_: Any, dropped: set[str], types: "TypeSyst
             del element.attrib[name]
     if type_.get_feature("sofa") and type_.get_feature("begin"):
         # UIMA may leave out a feature that is zero.
-        element.set("begin", element.get("begin", "0"))
-        element.set("end", element.get("end", "0"))
+        for edge in ("begin", "end"):
+            if element.get(edge) is None:
+                element.set(edge, "0")
 
 
 def _holds_references(feature: Any, type_: Any, types: "TypeSystem") -> bool:
@@ -149,6 +150,7 @@ def _holds_references(feature: Any, type_: Any, types: "TypeSystem") -> bool:
     return not (inline or types.is_primitive(feature.rangeType) or types.is_primitive_array(type_))
 
 
+@lru_cache(maxsize=256)
 def _type_name(tag: str) -> str:
     package, _, name = tag.removeprefix("{http:///").partition(".ecore}")
     return f"{package.replace('/', '.')}.{name}".removeprefix("uima.noNamespace.")

@@ -1,6 +1,7 @@
 """Database identifiers as corpora write them."""
 
 import re
+from functools import lru_cache
 
 _NONE = {"", "-", "-1", "none", "null", "cui-less"}
 _SEPARATOR = re.compile(r"[,;|]")
@@ -9,6 +10,7 @@ _VARIANT = re.compile(r"(?:^|[:|])(?:SUB|INS|DEL|INDEL|DUP|FS|Allele)\|")
 _TAXON = re.compile(r"\(tax:\s*\d+\)", re.IGNORECASE)
 
 
+@lru_cache(maxsize=4096)
 def split_identifiers(field: str) -> tuple[str, ...]:
     """The identifiers in one field: several for a composite mention, and none for `-1`."""
     parts = re.split("[,;]", field) if _VARIANT.search(field) else _SEPARATOR.split(field)

@@ -137,11 +137,11 @@ def _as_record(item: object) -> Record:
     else:
         from cassis import Cas
 
-        from spanbench.framework.uima.cas import to_record
+        from spanbench.framework.uima.cas import layers_in, to_record
 
         if not isinstance(item, Cas):
             raise TypeError(f"it yielded a {type(item).__name__}, not a Document or a cassis.Cas")
-        record = to_record(item)
+        record = to_record(item, layers_in(item))
     record.stated = [(None, None)] * len(record.mentions)
     try:
         record.mentions = [checked_mention(mention, None) for mention in record.mentions]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from spanbench.framework.input.units import Unit
+from spanbench.framework.input.units import Unit, utf8
 from spanbench.framework.model import Layer, Mention, Span
 from spanbench.framework.uima.foreign import Foreign
 
@@ -48,6 +48,13 @@ class Record:
         """Add a mention whose offsets the file states, with the text that it states, if any."""
         self.mentions.append(mention)
         self.stated.append((text, line))
+
+    def agreeing(self, text: str | bytes) -> int:
+        """How many mentions cover their stated text, if the offsets count the units of this text."""
+        pairs = zip(self.mentions, (stated for stated, _ in self.stated), strict=True)
+        if isinstance(text, bytes):
+            return sum(text[mention.begin : mention.end] == utf8(stated) for mention, stated in pairs if stated)
+        return sum(text[mention.begin : mention.end] == stated for mention, stated in pairs)
 
     def fingerprint(self) -> int:
         """Equal for records with the same content, within one process."""

@@ -22,13 +22,18 @@ class Unit(Enum):
     NON_SPACE = "characters other than white space"
 
 
+def utf8(text: str) -> bytes:
+    """JSON may hold half of a surrogate pair, which must still have a width."""
+    return text.encode("utf-8", "surrogatepass")
+
+
 def converter(unit: Unit, text: str) -> Converter:
     if unit is Unit.NON_SPACE:
         return _skipping_space(text)
     if unit is Unit.CODE_POINTS or text.isascii():
         return shifted(text, 0, 0)
     if unit is Unit.BYTES:
-        return by_width([len(character.encode("utf-8", "surrogatepass")) for character in text])
+        return by_width([len(utf8(character)) for character in text])
     return by_width([1 + (character > "\uffff") for character in text])
 
 

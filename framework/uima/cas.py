@@ -84,9 +84,12 @@ def _revised(now: Structure, before: Structure | None) -> Structure:
     return now if now == before else now._replace(revision=before.revision + 1)
 
 
-def to_record(cas: Cas, *, layer: str = GOLD, gold: Sequence[Any] = ()) -> Record:
-    """A record whose mentions are those of `layer`. `gold` are foreign annotations to hide from engines."""
-    layers = layers_in(cas)
+def to_record(cas: Cas, layers: dict[str, Layer], *, layer: str = GOLD, gold: Sequence[Any] = ()) -> Record:
+    """A record with the `layers_in` a CAS, of which `layer` gives the mentions.
+
+    `gold` are foreign annotations to hide from engines.
+    """
+    layers = dict(layers)
     chosen = layers.pop(layer, Layer())
     info = next(iter(_select(cas, DOCUMENT)), None)
     record = Record(id=info.id if info else None, text=cas.sofa_string, ids=list(chosen.ids), other_layers=layers)

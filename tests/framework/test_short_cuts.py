@@ -15,11 +15,16 @@ from spanbench.framework.input.record import Record
 from spanbench.framework.input.tags import TagDecoder
 from spanbench.framework.input.units import Unit
 from spanbench.framework.labels import LabelRules
+from spanbench.framework.limits import Unpacking
 from spanbench.framework.model import Layer, Mention
 from spanbench.framework.notes import Notes
-from spanbench.readers import bc2gm, brat, json_spans
+from spanbench.readers import bc2gm, brat, json_spans, pubtator
 
 TEXT = "Qel2 binds β-Zrp,\r\nin cells."
+
+
+def in_memory(content):
+    return File(Path("a"), "a", lambda: io.BytesIO(content.encode()), Unpacking(Path(__file__)))
 
 
 def random_mention(rng):
@@ -71,8 +76,19 @@ def read_brat(rng, notes):
 def read_bc2gm(rng, notes):
     id, offsets = rng.choice(["S1", "S1", "S1", " S1", '"S1"']), rng.choice(["0 3", "0 3", "0 4", "3 0", "0  3"])
     stated = rng.choice(["Qel2", "Qe l2", '"Qe"', '"Qel2"', "Qel2|", "Qel2|0.9", " Qel2", "Qel2 ", "Qe\xa0l", ""])
-    file = File(Path("a.eval"), "a.eval", lambda: io.BytesIO(f"{id}|{offsets}|{stated}".encode()), object())
-    return bc2gm.Bc2gm(path=file.path)._mentions(file, notes)
+    return bc2gm.Bc2gm(path=Path("a"))._mentions(in_memory(f"{id}|{offsets}|{stated}"), notes)
+
+
+def read_pubtator(rng, notes):
+    lines = []
+    for _ in range(3):
+        id = rng.choice(["1", "1", "1", "2", '"1"', " 1"])
+        text = rng.choice(["Qel2", "Qel2", '"Qe"', '"Qel2"', " Qel", "Qel\xa0", "Q|t|", ""])
+        rest = rng.choice(["", "", "\t", "\t7,8", "\t7.0", "\t7.0 ", '\t"7"', "\t-1", "\t7\tmore"])
+        mention = f"{id}\t{rng.choice(['0', '0', '0.0', '-1'])}\t4\t{text}\t{rng.choice(['X', 'X', ' X', ''])}{rest}"
+        lines += [f"{id}|t|{TEXT[:10]}", mention] if rng.random() < 0.5 else [mention]
+    file, reader = in_memory("\n".join(lines)), pubtator.PubTator(path=Path("a"))
+    return reader._mentions_apart(file), list(reader._documents(file, notes))
 
 
 def select(rng, notes):
@@ -116,7 +132,8 @@ def test_a_short_cut_changes_nothing(monkeypatch, job, module, name):
     assert 50 < sum(map(bool, taken)) < len(taken) - 50
 
 
-def test_a_plain_brat_line_reads_as_any_other(monkeypatch):
-    quick = outcomes(read_brat)
-    monkeypatch.setattr(brat, "_PLAIN_MENTION", re.compile("(?!)"))
-    assert quick == outcomes(read_brat)
+@pytest.mark.parametrize(("job", "module"), [(read_brat, brat), (read_pubtator, pubtator)])
+def test_a_plain_line_reads_as_any_other(monkeypatch, job, module):
+    quick = outcomes(job)
+    monkeypatch.setattr(module, "_PLAIN_MENTION", re.compile("(?!)"))
+    assert quick == outcomes(job)
