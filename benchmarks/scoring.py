@@ -24,6 +24,17 @@ from spanbench.framework.config.locations import find_input
 PEERS = ("seqeval", "nervaluate", "seqscore")
 CALLS = str(Path(__file__).with_name("scoring_calls.py"))
 SPANBENCH = [sys.executable, "-m", "spanbench"]
+FORMATS = {
+    "JSON lines": "jsonl",
+    "brat": "brat",
+    "PubTator": "pubtator",
+    "CoNLL": "conll",
+    "BioC XML": "bioc",
+    "BioC JSON": "bioc-json",
+    "XMI": "xmi",
+    "CAS JSON": "cas-json",
+}
+OVERLAPPING = "One document, 2,000 spans that all overlap"
 
 # A process's peak memory starts from its parent's, so each is started by a parent that holds nothing.
 LAUNCHER = """
@@ -87,33 +98,32 @@ def strict_score(name: str, output: str) -> list[float]:
 
 def check_agreement(timings: dict[str, Timing]) -> list[float]:
     scores = {name: strict_score(name, timing.output) for name, timing in timings.items()}
-    ours = scores["spanbench"]
+    ours = next(iter(scores.values()))
     if any(abs(a - b) > 1e-12 for theirs in scores.values() for a, b in zip(ours, theirs, strict=True)):
         sys.exit(f"the strict precision and recall differ: {scores}")
     return ours
 
 
-def one_document(folder: Path, spans: int, *, overlapping: bool = False, brat: bool = False) -> list[object]:
-    """The command that scores one document, whose spans lie apart or all cover its middle."""
-    rng, command = random.Random(0), [*SPANBENCH, "score"]
+def one_document(folder: Path, spans: int, *, overlapping: bool = False) -> dict[str, list[object]]:
+    """For each format, the command that scores one document, whose spans lie apart or all cover its middle."""
+    rng, formats = random.Random(0), {"JSON lines": "jsonl"} if overlapping else FORMATS
+    commands: dict[str, list[object]] = {name: [*SPANBENCH, "score", "--json"] for name in formats}
     folder.mkdir()
     for side in ("gold", "predicted"):
         if overlapping:
             words = [(at // 300, 300 + at % 300) for at in rng.sample(range(300 * 300), spans)]
         else:
             words = [(3 * at + (rng.random() < 0.1), 3 * at + 1 + (rng.random() < 0.1)) for at in range(spans)]
-        offsets = [(5 * first, 5 * last + 4) for first, last in words]
-        text = "word " * (600 if overlapping else 3 * spans)
-        if brat:
-            rows = (f"T{n}\tGENE {begin} {end}\t{text[begin:end]}\n" for n, (begin, end) in enumerate(offsets, 1))
-            (folder / side).mkdir()
-            (folder / side / "1.txt").write_text(text, "utf-8")
-            (folder / side / "1.ann").write_text("".join(rows), "utf-8")
-        else:
-            mentions = [{"start": begin, "end": end, "label": "GENE"} for begin, end in offsets]
-            (folder / f"{side}.jsonl").write_text(json.dumps({"id": "1", "text": text, "spans": mentions}), "utf-8")
-        command.append(folder / (side if brat else f"{side}.jsonl"))
-    return command
+        mentions = [{"start": 5 * first, "end": 5 * last + 4, "label": "GENE"} for first, last in words]
+        text = ("word " * 29 + "word\n") * (20 if overlapping else spans // 10)
+        source = folder / f"{side}.jsonl"
+        source.write_text(json.dumps({"id": "1", "text": text, "spans": mentions}), "utf-8")
+        for name, format in formats.items():
+            target = folder / f"{side}.{format}"
+            if target != source:
+                timed([*SPANBENCH, "convert", source, target, "--to", format])
+            commands[name].append(target)
+    return commands
 
 
 def resampling_commands() -> dict[str, list[object]]:
@@ -133,20 +143,20 @@ def measure(scratch: Path, python: str, tokens: int, repeats: int, clock: str) -
     medians(scorers(*write_conll(scratch / "warm-up", sentences[:100]), python), 1)
 
     field = scorers(*files, python)
-    own = {
-        "spanbench, a document every 10 sentences": [*SPANBENCH, "score", *documents, "--json"],
-        "One document, 100,000 spans, JSON lines": one_document(scratch / "many", 100_000),
-        "One document, 100,000 spans, brat": one_document(scratch / "brat", 100_000, brat=True),
-        "One document, 2,000 spans that all overlap": one_document(scratch / "overlap", 2000, overlapping=True),
-        **resampling_commands(),
-    }
-    starts = {"`--help`": [*SPANBENCH, "--help"], "Import click, NumPy": [sys.executable, "-c", "import click, numpy"]}
-    timings = medians(field | own, repeats) | medians(starts, 5 * repeats)
+    in_documents = {"spanbench, a document every 10 sentences": [*SPANBENCH, "score", *documents, "--json"]}
+    many = {f"One document, 100,000 spans, {name}": job for name, job in one_document(scratch / "a", 100_000).items()}
+    (overlapping,) = one_document(scratch / "b", 2000, overlapping=True).values()
+    short = {**resampling_commands(), "`--help`": [*SPANBENCH, "--help"]}
+    short["Import click, NumPy"] = [sys.executable, "-c", "import click, numpy"]
+    timings = medians(field | in_documents | many | {OVERLAPPING: overlapping}, repeats)
+    # These are judged by small differences, which take more turns to settle.
+    timings |= medians(short, 5 * repeats)
+    check_agreement({name: timings[name] for name in many})
     calls = {
         "`score_tags`": timed([sys.executable, CALLS, "score_tags", *files, repeats]),
         "`classification_report`": timed([python, CALLS, "classification_report", *files, repeats]),
     }
-    precision, recall = check_agreement({name: timings[name] for name in [*field, next(iter(own))]} | calls)
+    precision, recall = check_agreement({name: timings[name] for name in field | in_documents} | calls)
     in_memory = {name: json.loads(call.output) for name, call in calls.items()}
 
     print(f"{tokens:,} tokens; median of {repeats}; {os.cpu_count()} cores; Python {platform.python_version()}")
@@ -157,8 +167,9 @@ def measure(scratch: Path, python: str, tokens: int, repeats: int, clock: str) -
     for name, call in in_memory.items():
         print(f"| In memory: {name} | {call['seconds']:.2f} | {call['cpu_seconds']:.2f} | |")
 
-    times = [getattr(timing, clock) for timing in timings.values()]
-    ours, *peers, _, many, many_in_brat, overlap, few, resampled, usage, imports = times
+    times = {name: getattr(timing, clock) for name, timing in timings.items()}
+    ours, *peers = (times[name] for name in field)
+    few, resampled, usage, imports = (times[name] for name in short)
     score_tags, report = (call[clock] for call in in_memory.values())
     targets = [
         ("Speed over the fastest peer", min(peers) / ours, "at least", 3),
@@ -166,9 +177,11 @@ def measure(scratch: Path, python: str, tokens: int, repeats: int, clock: str) -
         ("Speed over seqeval", peers[0] / ours, "at least", 8),
         ("Peak MB", timings["spanbench"].megabytes, "at most", 150),
         ("Speed in memory over `classification_report`", report / score_tags, "at least", 10),
-        ("Time for 100,000 spans in JSON lines over that for the tokens", many / ours, "at most", 1),
-        ("Time for 100,000 spans in brat over that for the tokens", many_in_brat / ours, "at most", 1),
-        ("Time for 2,000 overlapping spans over that for the tokens", overlap / ours, "at most", 1),
+        *(
+            (f"Time for 100,000 spans in {format} over that for the tokens", times[name] / ours, "at most", 1)
+            for format, name in zip(FORMATS, many, strict=True)
+        ),
+        ("Time for 2,000 overlapping spans over that for the tokens", times[OVERLAPPING] / ours, "at most", 1),
         ("Time for `--help` over that to import click and NumPy", usage / imports, "at most", 1),
         ("Seconds that 10,000 resamples add to `compare`", resampled - few, "at most", 1),
     ]
