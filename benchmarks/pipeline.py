@@ -1,63 +1,62 @@
 """What a run costs beyond the CRF's own work, and what workers and the cache save.
 
-    SPANBENCH_DATA=... python benchmarks/pipeline.py [--sentences 20000] [--repeats 5]
+    SPANBENCH_DATA=... python benchmarks/pipeline.py [abstracts] [sentences] [CONFIG] [--documents N] [--repeats 5]
 
-Each figure is the median over whole processes, from start to exit, on the sentences of BioCreative II GM.
-The peer is the same CRF called directly: it reads the sentences and tags them, but checks and scores nothing.
+Each figure is the median over whole processes, from start to exit.
+The peer is the same CRF called directly: it is given the texts and tags them, but checks and scores nothing.
 """
 
 import argparse
 import json
 import os
 import platform
+import random
 import resource
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 import psutil
 
-from spanbench.framework.config.locations import find_input
+import spanbench
+from spanbench.framework.config.locations import cache_folder, find_input
 
 CONFIG = """
 corpora:
-  sentences: {use: bc2gm, with: {path: GENE.eval}}
+  texts: {{use: {reader}, with: {{path: {path}}}}}
 engines:
-  crf: {use: crf}
+  crf: {{use: crf}}
 consumers:
-  mentions: {use: spans, with: {match: [strict]}}
+  mentions: {{use: spans, with: {{match: [strict]}}}}
 """
 
 CRF_ALONE = """
 import gc
+import json
 import sys
-from bisect import bisect_left
-from spanbench.engines.segmentation import sentence_spans, token_spans
-from spanbench.engines.taggers.crf.examples import mentions_of
-from spanbench.engines.taggers.crf.features import sentence_features
-from spanbench.engines.taggers.crf.model import SHIPPED_MODEL, Model
-from spanbench.engines.taggers.crf.postprocessing import postprocess
+from spanbench import Document
+from spanbench.engines.taggers.crf import Crf
 
 gc.set_threshold(20_000)  # As in a worker, or the run would get the credit for it.
-model, found = Model.load(SHIPPED_MODEL), 0
-texts = [line.rstrip("\\n").partition(" ")[2] for line in open(sys.argv[1], encoding="utf-8")]
-for start in range(0, len(texts), 500):
-    batch = []
-    for text in texts[start : start + 500]:
-        tokens = token_spans(text)
-        cuts = [(bisect_left(tokens, (begin,)), bisect_left(tokens, (end,))) for begin, end in sentence_spans(text)]
-        batch.append((text, tokens, [tokens[first:last] for first, last in cuts]))
-    tags = model.tag(sentence_features(text, tokens) for text, _, sentences in batch for tokens in sentences)
-    for text, tokens, sentences in batch:
-        found += len(postprocess(text, tokens, [m for each in sentences for m in mentions_of(each, next(tags))]))
-print(found)
+crf, texts = Crf(), json.load(open(sys.argv[1]))
+batches = ([Document("", text) for text in texts[start : start + 200]] for start in range(0, len(texts), 200))
+print(sum(len(mentions) for batch in batches for mentions in crf.annotate_batch(batch)))
 """
+
+ABSTRACTS = (
+    "genia-term/GENIAcorpus3.02.tgz",
+    "gnormplus/GNormPlus_Train.PubTator",
+    "gnormplus/GNormPlus_Test.PubTator",
+    "nlm-gene/NLMgene_Train.PubTator",
+    "nlm-gene/NLMgene_Test.PubTator",
+)
+GENE_LABELS = ("Gene", "protein_", "DNA_", "RNA_")
 
 
 class Timing(NamedTuple):
@@ -66,26 +65,47 @@ class Timing(NamedTuple):
     output: str
 
 
-def write_corpus(folder: Path, size: int) -> Path:
-    """The first `size` of the 20,000 sentences, with their gold and a config."""
+def write_abstracts(folder: Path, size: int | None) -> Path:
+    """Abstracts with their genes, as PubTator. They are shuffled, so that the first tenth is like the rest."""
+    documents = [document for path in ABSTRACTS for document in spanbench.read(find_input(path, Path.cwd()))]
+    random.Random(0).shuffle(documents)
+    with (folder / "abstracts.jsonl").open("w") as stream:
+        for number, document in enumerate(documents[:size]):
+            genes = {mention[:2] for mention in document.gold if mention.label.startswith(GENE_LABELS)}
+            spans = [{"start": begin, "end": end, "label": "GENE"} for begin, end in sorted(genes)]
+            print(json.dumps({"id": str(number), "text": document.text, "spans": spans}), file=stream)
+    return spanbench.convert(folder / "abstracts.jsonl", folder / "abstracts.pubtator", to="pubtator").target
+
+
+def write_sentences(folder: Path, size: int | None) -> Path:
+    """The sentences of BioCreative II GM, each a document, with their gold."""
     source = find_input("bc2gm", Path.cwd())
     sentences, gold = [], []
     for part in ("test", "train"):
         sentences += (source / part / f"{part}.in").read_text("utf-8").splitlines(keepends=True)
         gold += (source / part / "GENE.eval").read_text("utf-8").splitlines(keepends=True)
-    if not 10 <= size <= len(sentences):
-        sys.exit(f"--sentences must be from 100 to {len(sentences)}")
     ids = {line.partition(" ")[0] for line in sentences[:size]}
-    folder.mkdir()
     (folder / "sentences.in").write_text("".join(sentences[:size]), "utf-8")
     (folder / "GENE.eval").write_text("".join(line for line in gold if line.partition("|")[0] in ids), "utf-8")
-    (folder / "config.yaml").write_text(CONFIG, "utf-8")
-    return folder
+    return folder / "GENE.eval"
 
 
-def run_command(corpus: Path, *options: str) -> list[str]:
-    config, out = str(corpus / "config.yaml"), str(corpus / "run")
-    return [sys.executable, "-m", "spanbench", "run", config, "--out", out, "--json", *options]
+CORPORA = {"abstracts": ("pubtator", write_abstracts), "sentences": ("bc2gm", write_sentences)}
+
+
+def prepare(kind: str, folder: Path, size: int | None) -> int:
+    """Write a corpus, its config, and its texts for the peer. Returns the number of documents."""
+    reader, write = CORPORA[kind]
+    folder.mkdir()
+    path = write(folder, size)
+    (folder / "config.yaml").write_text(CONFIG.format(reader=reader, path=path.name))
+    texts = [document.text for document in spanbench.read(path)]
+    (folder / "texts.json").write_text(json.dumps(texts))
+    return len(texts)
+
+
+def run_command(config: str, scratch: Path, *options: str) -> list[str]:
+    return [sys.executable, "-m", "spanbench", "run", config, "--out", str(scratch / "run"), "--json", *options]
 
 
 def timed(command: list[str]) -> Timing:
@@ -98,7 +118,8 @@ def timed(command: list[str]) -> Timing:
 
 
 def peak_megabytes(command: list[str]) -> float:
-    """The most resident memory of a process and its children together, looked at every 20 ms."""
+    """The most resident memory of a first run and its children together, looked at every 20 ms."""
+    forget_layers()
     process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     peak = 0
     while process.poll() is None:
@@ -110,55 +131,79 @@ def peak_megabytes(command: list[str]) -> float:
     return peak / 1e6
 
 
-def measure(scratch: Path, size: int, repeats: int) -> None:
-    corpus, tenth = write_corpus(scratch / "all", size), write_corpus(scratch / "tenth", size // 10)
-    cache = scratch / "cache"
-    os.environ["SPANBENCH_CACHE"] = str(cache)
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Users have bytecode.
+def forget_layers() -> None:
+    shutil.rmtree(cache_folder() / "layers", ignore_errors=True)
+
+
+def time_runs(config: str, scratch: Path, repeats: int, peer: list[str] | None = None) -> tuple[str, str]:
+    """Print the times, and those of the targets that they bear on. Returns the output of the run and of the peer."""
     cases = {
-        "The CRF alone": ([sys.executable, "-c", CRF_ALONE, str(corpus / "sentences.in")], True),
-        "First run": (run_command(corpus), True),
-        "Cached rerun": (run_command(corpus), False),
-        "First run, `--jobs 2`": (run_command(corpus, "--jobs", "2"), True),
-    }
+        "First run": run_command(config, scratch),
+        "Cached rerun": run_command(config, scratch),
+        "First run, `--jobs 2`": run_command(config, scratch, "--jobs", "2"),
+    } | ({"The CRF alone": peer} if peer else {})
     timings: dict[str, list[Timing]] = {name: [] for name in cases}
     for _ in range(repeats):  # In turns, so that a change in the machine's load touches all alike.
-        for name, (command, cold) in cases.items():
-            if cold:
-                shutil.rmtree(cache, ignore_errors=True)
+        for name, command in cases.items():
+            if name != "Cached rerun":
+                forget_layers()
             timings[name].append(timed(command))
-    bare, *runs = timings.values()
-    if len({timing.output for each in runs for timing in each}) != 1:
+    series = list(timings.values())
+    if len({timing.output for each in series[:3] for timing in each}) != 1:
         sys.exit("the runs gave different scores")
-    total = next(score for score in json.loads(runs[0][0].output)["scores"] if score["label"] is None)
-    if total["tp"] + total["fp"] != int(bare[0].output):
-        sys.exit("the CRF alone found other mentions than the run")
-    memory = []
-    for each in (tenth, corpus):
-        shutil.rmtree(cache, ignore_errors=True)
-        memory.append(peak_megabytes(run_command(each)))
 
-    print(f"{size:,} sentences; median of {repeats}; {os.cpu_count()} cores; Python {platform.python_version()}\n")
-    print("| Process | Seconds | CPU seconds |\n|---|--:|--:|")
-    medians = [statistics.median(timing.seconds for timing in each) for each in timings.values()]
-    for (name, each), seconds in zip(timings.items(), medians, strict=True):
-        print(f"| {name} | {seconds:.2f} | {statistics.median(timing.cpu_seconds for timing in each):.2f} |")
-    alone, first, cached, two = medians
+    print("| Process | Seconds | Least to most | CPU seconds |\n|---|--:|--:|--:|")
+    medians = []
+    for name, each in timings.items():
+        seconds, cpu_seconds = [timing.seconds for timing in each], [timing.cpu_seconds for timing in each]
+        medians.append(median(seconds))
+        print(f"| {name} | {medians[-1]:.2f} | {min(seconds):.2f} to {max(seconds):.2f} | {median(cpu_seconds):.2f} |")
+    first, cached, two = medians[:3]
     print("\n| Figure | Target | Measured |\n|---|---|---|")
-    print(f"| Time added to the CRF's own | under 10% | {first / alone - 1:.0%} |")
+    if peer:
+        print(f"| Time added to the CRF's own | under 10% | {first / medians[3] - 1:.1%} |")
     print(f"| Speed of two workers over one | 1.6 times or more | {first / two:.2f} |")
-    print(f"| Cached rerun over first run | under 0.1 | {cached / first:.2f} |")
-    growth = f"{memory[1] / memory[0]:.2f} ({memory[0]:.0f} MB to {memory[1]:.0f} MB)"
+    print(f"| Cached rerun over first run | under 0.1 | {cached / first:.3f} |")
+    return series[0][0].output, series[-1][0].output
+
+
+def measure_crf(kind: str, scratch: Path, most: int | None, repeats: int) -> None:
+    corpus, tenth = scratch / "all", scratch / "tenth"
+    size = prepare(kind, corpus, most)
+    prepare(kind, tenth, size // 10)
+    print(f"\nThe CRF on {size:,} {kind}\n")
+    peer = [sys.executable, "-c", CRF_ALONE, str(corpus / "texts.json")]
+    scores, found = time_runs(str(corpus / "config.yaml"), scratch, repeats, peer)
+    total = next(score for score in json.loads(scores)["scores"] if score["label"] is None)
+    if total["tp"] + total["fp"] != int(found):
+        sys.exit("the CRF alone found other mentions than the run")
+    small, large = (peak_megabytes(run_command(str(each / "config.yaml"), scratch)) for each in (tenth, corpus))
+    growth = f"{large / small:.2f} ({small:.0f} MB to {large:.0f} MB)"
     print(f"| Peak memory at ten times the documents | under 1.5 times | {growth} |")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--sentences", type=int, default=20_000)
+    parser.add_argument("jobs", nargs="*", default=[*CORPORA], help="abstracts, sentences, or a config to run as it is")
+    parser.add_argument("--documents", type=int, help="give the CRF only so many, 100 or more")
     parser.add_argument("--repeats", type=int, default=5)
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        measure(Path(scratch), arguments.sentences, arguments.repeats)
+    if arguments.documents is not None and arguments.documents < 100:
+        parser.error("--documents must be 100 or more")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Users have bytecode.
+    print(f"Medians of {arguments.repeats}; {os.cpu_count()} cores; Python {platform.python_version()}")
+    # Your own layers stay as they are. Downloads and trained models are lent to the benchmark's cache.
+    lent = [path.absolute() for path in cache_folder().glob("*") if path.name != "layers"]
+    for job in arguments.jobs:
+        with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryDirectory() as cache:
+            os.environ["SPANBENCH_CACHE"] = cache
+            for path in lent:
+                Path(cache, path.name).symlink_to(path)
+            if job in CORPORA:
+                measure_crf(job, Path(scratch), arguments.documents, arguments.repeats)
+            else:
+                print(f"\n{job}\n")
+                time_runs(job, Path(scratch), arguments.repeats)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -51,10 +52,11 @@ def run_pipeline(
 
         tagging = Tagging(pipeline)
     notes, results = Notes(), Results()
-    for corpus in open_corpora(pipeline, notes, keep=keep, preview=tagging.start_early if tagging else None):
+    corpora = open_corpora(pipeline, notes, keep=keep, preview=tagging.start_early if tagging else None)
+    for corpus, following in zip_longest(corpora, corpora[1:]):
         corpus_notes = notes.about(corpus.name) if len(pipeline.corpora) > 1 else notes
         add_corpus_layers(pipeline.steps, corpus, corpus_notes)
-        documents = tagging.annotate(corpus, corpus_notes) if tagging else iter(corpus)
+        documents = tagging.annotate(corpus, corpus_notes, following or ()) if tagging else iter(corpus)
         consumers = [
             (
                 copy.deepcopy(sink.consumer),

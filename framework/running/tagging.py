@@ -122,15 +122,20 @@ class Tagging:
                 self._workers.close()
 
     def start_early(self, documents: Iterable[Document]) -> None:
-        """Set the workers to the first batches of the corpus that `annotate` gets next, while it is being checked."""
+        """Set the workers to the first batches of the corpus that `annotate` gets next."""
         if self._threads and not self._has_corpus_engines:
             first = islice(_batches(documents), 2 * self._jobs + 1)
             self._started_early = [self._threads.submit(self._tag, batch) for batch in first]
 
-    def annotate(self, documents: Iterable[Document], notes: Notes) -> Iterator[Document]:
-        """Add each step's layer to each document of a corpus. Documents and notes keep their order."""
+    def annotate(
+        self, documents: Iterable[Document], notes: Notes, following: Iterable[Document] = ()
+    ) -> Iterator[Document]:
+        """Add each step's layer to each document of a corpus. Documents and notes keep their order.
+
+        Workers that this corpus no longer needs start on the `following` one.
+        """
         in_a_row: Counter[str] = Counter()
-        for batch, work in self._in_order(_batches(documents)):
+        for batch, work in self._in_order(_batches(documents), following):
             for step in self._steps:
                 self._account(step, work[step.name], notes, in_a_row)
             yield from batch
@@ -145,7 +150,7 @@ class Tagging:
         remarks = [f"engine '{name}' printed this last; --jobs 0 shows it all:{text}" for name, text in printed.items()]
         return {"engines": engines, "remarks": [*self._remarks, *remarks]}
 
-    def _in_order(self, batches: Iterable[list[Document]]) -> Iterator[_Tagged]:
+    def _in_order(self, batches: Iterable[list[Document]], following: Iterable[Document]) -> Iterator[_Tagged]:
         if self._threads is None:
             yield from map(self._tag, batches)
             return
@@ -154,6 +159,7 @@ class Tagging:
             if len(in_flight) > 2 * self._jobs:
                 yield in_flight.popleft().result()
             in_flight.append(self._threads.submit(self._tag, batch))
+        self.start_early(following)
         while in_flight:
             yield in_flight.popleft().result()
 

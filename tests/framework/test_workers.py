@@ -47,6 +47,21 @@ def test_batches_started_during_the_check_are_tagged_once_and_in_order(experimen
     assert (results.get().tp, results.get().fn, len(experiment.logged("tag"))) == (size, 0, size)
 
 
+def test_each_corpus_keeps_its_own_documents_though_they_are_started_early(experiment, write):
+    sizes = {"first": 3, "second": 1501, "third": 1, "fourth": 502}
+    gene = [{"start": 0, "end": 4, "label": "GENE"}]
+    for name, size in sizes.items():
+        write(f"{name}.jsonl", [{"id": f"{name}{n}", "text": "TP53 plain", "spans": gene} for n in range(size)])
+    config = experiment.config(a={"use": "unruly"})
+    corpora = {name: {"use": "jsonl", "with": {"path": f"{name}.jsonl"}} for name in sizes}
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"corpora": corpora}))
+    results = spanbench.run(config, cache=False)
+    expected = {name: [f"{name}{n}" for n in range(size)] for name, size in sizes.items()}
+    assert {table.corpus: table.documents for table in results.document_counts} == expected
+    assert {name: results.get(corpus=name).tp for name in sizes} == sizes
+    assert len(experiment.logged("tag")) == sum(sizes.values())
+
+
 def test_a_fault_at_the_end_of_a_corpus_stops_the_batches_under_way(experiment, cli, tmp_path):
     experiment.corpus(["hang"] + ["plain"] * 2000)
     with (tmp_path / "corpus.jsonl").open("a") as stream:
