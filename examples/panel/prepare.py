@@ -4,7 +4,6 @@ import os
 import random
 import shutil
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -18,6 +17,7 @@ from corpora import TRAINING
 from spanbench import ConfigError, Document, SpanbenchError
 from spanbench.framework.config.locations import PANEL_SLICE_FILE, cache_folder
 from spanbench.framework.errors import OutputError
+from spanbench.framework.staging import staged
 
 Trainer = Callable[[Sequence[Document], Path], None]
 
@@ -71,11 +71,9 @@ def prepare(panel: Path, size: int | None, jar: Path) -> None:
             documents = random.Random(trainers.SEED).sample(documents, min(size, len(documents)))
         click.echo(f"{name}: learning from {len(documents):,} documents of {corpus}", err=True)
         start = time.monotonic()
-        # The model is built aside and then renamed, so that an interrupted run leaves no half of one.
-        with tempfile.TemporaryDirectory(prefix=".partial-", dir=panel) as staging:
-            (folder := Path(staging, name)).mkdir()
+        with staged(panel / name) as folder:
+            folder.mkdir()
             train(documents, folder)
-            folder.rename(panel / name)
         click.echo(f"{name}: done in {time.monotonic() - start:.0f} s", err=True)
     click.echo(f"The panel is in {panel}" + (f"\nnote: {_slice_note(size)}" if size else ""))
 
