@@ -1,9 +1,26 @@
 """How text and figures are shown to people: on a terminal, in a table or in a picture."""
 
+import signal
+
+TAIL_BYTES, _TAIL_LINES = 2000, 15
+
 
 def printable(text: str) -> str:
     """Users' text with its control characters spelled out, since they would steer a terminal or break a format."""
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def last_lines(output: bytes | bytearray) -> str:
+    """The end of what a process printed, indented, to follow a message. No control character reaches the terminal."""
+    lines = output[-TAIL_BYTES:].decode("utf-8", "replace").strip().splitlines()[-_TAIL_LINES:]
+    return "".join("\n    " + "".join(c if c.isprintable() else " " for c in line) for line in lines)
+
+
+def how_it_ended(status: int | None) -> str:
+    """Of a process."""
+    if status is not None and status < 0:
+        return f"was ended by signal {-status} ({signal.strsignal(-status)})"
+    return f"ended with status {status}"
 
 
 def from_to(first: float, second: float) -> str:

@@ -11,13 +11,12 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from spanbench.framework.display import how_it_ended, last_lines
 from spanbench.framework.errors import EngineError
 
 MEGABYTE = 1_000_000
 _CHUNK = 65_536
 _TICK_SECONDS = 0.05
-_TAIL_BYTES = 2000
-_TAIL_LINES = 15
 
 # Leads the program's process group, and waits on a pipe that closes when spanbench ends. Unlike a signal
 # handler, this also works from a thread, and when spanbench is killed outright.
@@ -80,7 +79,7 @@ def run_program(
                 everything = not pipes.pending and not unread.read(_CHUNK).strip()
                 return Finished(bytes(pipes.received["stdout"]), bytes(pipes.received["stderr"]), everything)
             elif ended:
-                problem, hint = _describe_status(process.returncode), None
+                problem, hint = how_it_ended(process.returncode), None
             elif now > deadline:
                 problem = f"did not finish within {timeout:g} seconds, and was stopped"
                 hint = "If it needs longer for a batch of documents, raise its `timeout`."
@@ -92,10 +91,9 @@ def run_program(
 
 
 def tail(data: bytes | bytearray, stream: str = "stderr") -> str:
-    """The end of a program's stream, to append to a message. Control characters do not reach the terminal."""
-    lines = data[-_TAIL_BYTES:].decode("utf-8", "replace").strip().splitlines()[-_TAIL_LINES:]
-    shown = "".join("\n  " + "".join(c if c.isprintable() else " " for c in line) for line in lines)
-    return f"\nThe end of its {stream}:{shown}" if lines else ""
+    """The end of a program's stream, to append to a message."""
+    lines = last_lines(data)
+    return lines and f"\nThe end of its {stream}:{lines}"
 
 
 @contextmanager
@@ -172,9 +170,3 @@ def _size(folder: Path) -> int:
             with suppress(FileNotFoundError):  # The program is at work in there.
                 size += os.lstat(os.path.join(parent, name)).st_size
     return size
-
-
-def _describe_status(status: int) -> str:
-    if status > 0:
-        return f"ended with status {status}"
-    return f"was ended by signal {-status} ({signal.strsignal(-status)})"

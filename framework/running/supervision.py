@@ -10,10 +10,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, Pipe, wait
-from typing import Any
+from typing import Any, NamedTuple
 
 from loky.backend.process import LokyProcess
 
+from spanbench.framework.display import TAIL_BYTES, how_it_ended, last_lines
 from spanbench.framework.errors import EngineError, SpanbenchError
 from spanbench.framework.model import Document
 from spanbench.framework.running.execution import describe_work
@@ -26,9 +27,15 @@ _SECONDS_BETWEEN_LOOKS = 0.1
 _SECONDS_TO_START = 120.0
 _SECONDS_TO_CLEAN_UP = 1.0
 _MOST_PRINTED = 16 * 2**20
-_TAIL_BYTES, _TAIL_LINES = 2000, 10
 # loky's way of starting a process is not safe in several threads at once.
 _starting = threading.Lock()
+
+
+class _Verdict(NamedTuple):
+    """Why a worker was stopped."""
+
+    problem: str
+    hint: str | None = None
 
 
 class Worker:
@@ -42,8 +49,7 @@ class Worker:
 
     @property
     def printed(self) -> str:
-        lines = self._tail.decode(errors="replace").strip().splitlines()[-_TAIL_LINES:]
-        return "".join("\n    " + "".join(c if c.isprintable() else " " for c in line) for line in lines)
+        return last_lines(self._tail)
 
     def attempt(self, order: Order, documents: Sequence[Document], pickled: bytes) -> list[bytes] | Failure:
         if self._stopping.is_set():
@@ -56,14 +62,11 @@ class Worker:
             self._requests.send((order, pickled))
         answer = self._watch(order.timeout)
         died = answer is None
-        if answer is None or isinstance(answer, str):
+        if answer is None or isinstance(answer, _Verdict):
             status = self.stop(idle=died)
+            problem, hint = answer or _Verdict(f"its process {how_it_ended(status)}")
             subject = documents if self._index is None else [documents[self._index]]
-            message = f"{describe_work(f'engine {order.name!r}', subject)} failed: {answer or _death(status)}"
-            hint = (
-                "If it is only slow, raise the `timeout` beside its `use`." if answer and "answer" in answer else None
-            )
-            answer = EngineError(message, hint=hint)
+            answer = EngineError(f"{describe_work(f'engine {order.name!r}', subject)} failed: {problem}", hint=hint)
         if isinstance(answer, EngineError):
             if self.printed:
                 answer.message += f"\nThe end of its stderr and stdout:{self.printed}"
@@ -92,7 +95,7 @@ class Worker:
         for connection in (self._ticks, self._output):
             os.set_blocking(connection.fileno(), False)
 
-    def _watch(self, timeout: float) -> list[bytes] | SpanbenchError | str | None:
+    def _watch(self, timeout: float) -> list[bytes] | SpanbenchError | _Verdict | None:
         """The worker's answer, or why it has to be stopped, or None if it died."""
         deadline, printed = time.monotonic() + max(timeout, _SECONDS_TO_START), 0
         while True:
@@ -114,9 +117,10 @@ class Worker:
             if not alive:
                 return None
             if printed > _MOST_PRINTED:
-                return f"it printed more than {_MOST_PRINTED // 2**20} MB without finishing a document"
+                return _Verdict(f"it printed more than {_MOST_PRINTED // 2**20} MB without finishing a document")
             if time.monotonic() > deadline:
-                return f"it gave no answer for {timeout:g} seconds"
+                hint = "If it is only slow, raise the `timeout` beside its `use`."
+                return _Verdict(f"it gave no answer for {timeout:g} seconds", hint)
 
     def _read_ticks(self) -> bool:
         ticks = _read(self._ticks)
@@ -127,7 +131,7 @@ class Worker:
 
     def _read_output(self) -> int:
         output = _read(self._output)
-        self._tail = (self._tail + output)[-_TAIL_BYTES:]
+        self._tail = (self._tail + output)[-TAIL_BYTES:]
         return len(output)
 
     def stop(self, *, idle: bool = False) -> int | None:
@@ -171,12 +175,6 @@ def _read(pipe: Connection) -> bytes:
         return os.read(pipe.fileno(), 2**20)
     except BlockingIOError:
         return b""
-
-
-def _death(status: int | None) -> str:
-    if status is not None and status < 0:
-        return f"its process was ended by signal {-status} ({signal.strsignal(-status)})"
-    return f"its process exited with status {status}"
 
 
 class LocalWorkers:

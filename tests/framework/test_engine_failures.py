@@ -18,7 +18,7 @@ from spanbench.framework.steps import Step
         ("raise", "RuntimeError: no luck"),
         ("hang", "no answer for 2 seconds"),
         ("segfault", "signal 11"),
-        ("exit", "exited with status 7"),
+        ("exit", "ended with status 7"),
         ("mentions", "mentions for a text of"),
         ("print", "printed more than 16 MB"),
     ],
