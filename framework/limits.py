@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from spanbench.framework.errors import ConfigError, CorpusError, SpanbenchError, excerpt, suggest
 
 VARIABLE = "SPANBENCH_LIMITS"
-Name = Literal["document", "line", "nesting", "unpacked", "expansion", "aliases"]
+Name = Literal["document", "line", "nesting", "unpacked", "expansion", "aliases", "gaps"]
 
 
 class Limit(NamedTuple):
@@ -24,6 +24,7 @@ LIMITS: dict[str, Limit] = {
     "unpacked": Limit(20_000_000_000, "unpacks to more than {:,} bytes"),
     "expansion": Limit(200, "unpacks to more than {:,} times its size"),
     "aliases": Limit(200_000, "expands to more than {:,} values through its aliases"),
+    "gaps": Limit(1_000_000, "gaps may add up to {:,} characters in a document, and a hundred times that in a corpus"),
 }
 # A small file may pack as well as it likes.
 _FREE_EXPANSION_BYTES = 20_000_000

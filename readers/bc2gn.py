@@ -12,7 +12,7 @@ from spanbench.framework.input.files import File, Probe, files_in
 from spanbench.framework.input.identifiers import is_identifier, split_identifiers
 from spanbench.framework.input.record import Record
 from spanbench.framework.notes import Notes
-from spanbench.readers.corpus_files import is_documentation
+from spanbench.readers.corpus_files import by_document, is_documentation
 from spanbench.readers.mention_tables import reorders
 
 _NAME = re.compile(r"(?=\D*\d)[\w.:()-]+")
@@ -124,17 +124,10 @@ def _is_text(file: File) -> bool:
 
 
 def _by_pmid(files: list[File], notes: Notes) -> dict[str, File]:
-    texts: dict[str, File] = {}
     for file in files:
-        if _is_text(file):
-            id = _plain(PurePosixPath(file.stem).name)
-            if texts.setdefault(id, file) is not file:
-                raise CorpusError(
-                    f"is a second text for {id}, after {texts[id].name}", path=file.path, hint="Keep one."
-                )
-        elif not is_documentation(file):
+        if not _is_text(file) and not is_documentation(file):
             notes.count("files of another kind, skipped", file.name)
-    return texts
+    return by_document((_plain(PurePosixPath(file.stem).name), file) for file in files if _is_text(file))
 
 
 def _fits(head: str) -> bool:

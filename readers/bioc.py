@@ -11,6 +11,7 @@ from spanbench.framework.input.files import Probe
 from spanbench.framework.input.identifiers import split_identifiers
 from spanbench.framework.input.record import Record, new_mention
 from spanbench.framework.input.units import Unit, utf8
+from spanbench.framework.limits import limit, past_limit
 from spanbench.framework.model import UNLABELED
 from spanbench.framework.notes import Notes
 from spanbench.readers.bioc_parts import Annotation, Parts, Piece, from_json, from_xml, in_document
@@ -24,9 +25,6 @@ _ID_INFONS = (
     *("identifier", "identifiers", "concept_id", "conceptid", "normalized_id", "cui"),
     *("mesh", "omim", "ncbi gene", "ncbigene", "ncbi_gene", "geneid", "ncbi taxonomy"),
 )
-# Gaps become spaces, so a few bytes of offset could ask for any amount of memory.
-_GAPS_IN_DOCUMENT = 1_000_000
-_GAPS_IN_CORPUS = 100_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +42,9 @@ class Bioc(TwoSidedReader):
         return bool(fitting_suffixes(probe, _fits))
 
     def _records(self, notes: Notes, *, predictions: bool) -> Iterator[Record]:
-        spare = _GAPS_IN_CORPUS
+        # Gaps become spaces, so a few bytes of offset could ask for any amount of memory.
+        in_one = limit("gaps")
+        spare = 100 * in_one
         infons: set[str] = set()
         for file in corpus_files(self.path, self.encoding, _fits, notes):
             head = file.head(self.encoding).lstrip()
@@ -56,7 +56,7 @@ class Bioc(TwoSidedReader):
                     for annotation in parts.annotations:
                         infons.update(annotation.infons)
                         self._add(record, annotation, notes)
-                    _set_text(record, parts, min(spare, _GAPS_IN_DOCUMENT), notes, predictions)
+                    _set_text(record, parts, min(spare, in_one), notes, predictions)
                 except CorpusError as error:
                     raise in_document(error, parts, file) from None
                 spare -= max(0, len(record.text or "") - 2 * sum(len(piece.text) for piece in parts.pieces))
@@ -163,11 +163,10 @@ def _lay_out(pieces: Sequence[Piece], spare: int, *, in_bytes: bool) -> _Layout:
                 "Check that no editor has padded or wrapped the text.",
             )
         if (spare := spare - gap) < 0:
-            raise CorpusError(
-                f"a passage or sentence begins at {offset}, far beyond the text before it, which ends at {position}",
-                hint=f"Gaps may add up to {_GAPS_IN_DOCUMENT:,} characters in a document, "
-                f"and {_GAPS_IN_CORPUS:,} in a corpus. Check the offset.",
-            )
+            error = past_limit("gaps")
+            place = f"a passage or sentence begins at {offset}, far beyond the text before it, which ends at {position}"
+            error.message = f"{place}; {error.message}"
+            raise error
         glued = glued or bool(chunks and not gap and not chunks[-1][-1].isspace())
         chunks += [" " * gap, text]
         begins.append(size + gap)

@@ -13,7 +13,7 @@ from spanbench.framework.input.record import Record, new_mention
 from spanbench.framework.model import Mention, Span
 from spanbench.framework.notes import Notes
 from spanbench.readers.cells import stated_text, unquoted
-from spanbench.readers.corpus_files import is_documentation
+from spanbench.readers.corpus_files import by_document, is_documentation
 
 _SPAN = r"\d{1,12}[ \t]+\d{1,12}"
 _MENTION = re.compile(rf"([Tt]\S*)[ \t]+([^\t]*?\S)[ \t]+({_SPAN}(?: *; *{_SPAN})*)(?:[ \t](.*))?")
@@ -58,13 +58,18 @@ class Brat(FileReader):
 
     def _pairs(self) -> Iterator[tuple[str, File | None, File | None]]:
         files = self._files()
-        texts = {file.stem: file for file in files if file.suffix == ".txt"}
-        annotations = {}
-        for file in files:
-            if file.suffix == ".ann" or (file.suffix != ".txt" and not is_folder(self.path)):
-                # Some tools write doc.txt.ann for doc.txt.
-                bare = file.stem.removesuffix(".txt")
-                annotations[bare if bare in texts and file.stem not in texts else file.stem] = file
+        texts = by_document((file.stem, file) for file in files if file.suffix == ".txt")
+
+        def document(stem: str) -> str:
+            """Some tools write doc.txt.ann for doc.txt."""
+            return bare if stem not in texts and (bare := stem.removesuffix(".txt")) in texts else stem
+
+        any_suffix = not is_folder(self.path)
+        annotations = by_document(
+            (document(file.stem), file)
+            for file in files
+            if file.suffix == ".ann" or (any_suffix and file.suffix != ".txt")
+        )
         if texts and not annotations:
             raise CorpusError("holds no .ann file", path=self.path, hint="Check the path and the format.")
         for id in sorted({*annotations, *(id for id, file in texts.items() if not is_documentation(file))}):

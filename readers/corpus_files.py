@@ -1,7 +1,7 @@
 """Picks a corpus's own files out of a folder or archive."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from spanbench.framework.errors import CorpusError
@@ -14,6 +14,15 @@ _PROBED_FILES = 40
 
 def is_documentation(file: File) -> bool:
     return _DOCUMENTATION.search(file.name) is not None
+
+
+def by_document(named: Iterable[tuple[str, File]]) -> dict[str, File]:
+    """Files by their document's id. Two for one, such as a.ann and a.ann.gz, are an error."""
+    found: dict[str, File] = {}
+    for id, file in named:
+        if found.setdefault(id, file) != file:
+            raise CorpusError(f"is a second file for {id}, after {found[id].name}", path=file.path, hint="Keep one.")
+    return found
 
 
 def fitting_suffixes(probe: Probe, fits: Callable[[str], bool], *, but: str | None = None) -> set[str]:

@@ -12,7 +12,7 @@ from spanbench.framework.input.record import Record
 from spanbench.framework.input.units import Unit
 from spanbench.framework.model import UNLABELED, Mention
 from spanbench.framework.notes import Notes
-from spanbench.readers.corpus_files import fitting_suffixes, is_documentation
+from spanbench.readers.corpus_files import by_document, fitting_suffixes, is_documentation
 from spanbench.readers.xml_files import parse_xml, root_tag
 
 _SPAN = re.compile(r"\s*(\d{1,12})\s*\.\.\s*(\d{1,12})\s*")
@@ -95,7 +95,7 @@ class WordFreak(FileReader):
 
 
 def _by_name(files: list[File]) -> dict[str, File]:
-    return {file.stem + file.suffix: file for file in files}
+    return by_document((file.stem + file.suffix, file) for file in files)
 
 
 def _take_text(annotations: File, texts: dict[str, File]) -> File | None:

@@ -57,9 +57,10 @@ def gzip_bomb(megabytes):
     return gzip.compress(b"a" * MEGABYTE) * megabytes
 
 
-def zipped(name, content):
-    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+def zipped(name, content, method=zipfile.ZIP_DEFLATED, stated_size=None):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", method) as archive:
         archive.writestr(name, content)
+        archive.filelist[0].file_size = stated_size or len(content)
     return packed.getvalue()
 
 
@@ -94,6 +95,13 @@ def test_a_bomb_is_refused(write, name):
     format = "cas-json" if name == "zip-inside.zip" else "jsonl"
     done = capped("inspect", write(name, BOMBS[name]()), "--format", format)
     assert_refused(done.returncode, done.stderr, "expansion")
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_a_zip_member_is_held_to_its_stated_size(cli, write, method):
+    assert cli("inspect", write("a.zip", zipped("a.conll", CONLL * 5000, method)), "--json").json["mentions"] == 5000
+    outcome = cli("inspect", write("b.zip", zipped("a.conll", CONLL * 5000, method, stated_size=100)))
+    assert outcome.status == 2 and "unpacks to more than its stated 100 bytes" in outcome.stderr
 
 
 def test_a_huge_text_is_refused_unread():
@@ -183,8 +191,9 @@ def test_a_chain_of_includes_is_nesting(cli, write):
         ("line", "a.jsonl", json.dumps({"text": "a" * 200_000, "spans": []})),
         ("unpacked", "a.conll.gz", gzip.compress(CONLL.encode() * 10_000)),
         ("unpacked", "a.zip", zipped("a.conll", CONLL * 10_000)),
+        ("gaps", "a.json", json.dumps({"id": "1", "passages": [{"offset": 200_000, "text": "a"}]})),
     ],
-    ids=["document", "line", "gzip", "zip"],
+    ids=["document", "line", "gzip", "zip", "gaps"],
 )
 def test_a_limit_can_be_lowered_and_raised(cli, write, monkeypatch, name, file, content):
     monkeypatch.setenv("SPANBENCH_LIMITS", f"{name}=150000")

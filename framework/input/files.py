@@ -1,13 +1,10 @@
-"""Input files: on disk, gzipped, or inside a zip or tar archive. Nothing is ever unpacked to disk."""
+"""Input files: on disk, gzipped, or inside a zip or tar archive."""
 
 import codecs
 import gzip
 import io
-import lzma
+import os
 import re
-import tarfile
-import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -17,15 +14,12 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from spanbench.framework.errors import ConfigError, CorpusError, suggest
+from spanbench.framework.input.archives import DAMAGE, Opener, is_hidden, members_of, unreadable, zip_members
 from spanbench.framework.limits import Unpacking, limit, past_limit
 
 _ARCHIVE = re.compile(r"\.(zip|tar|tgz|tar\.gz|tar\.bz2|tar\.xz)$", re.IGNORECASE)
-_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
-_ZIP_DAMAGE = (ValueError, NotImplementedError, OverflowError)
-_ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)
 _PROBED_BYTES = 65_536
 _PROBED_FILES = 20
-_Member = tuple[str, Callable[[], IO[bytes]]]
 
 
 @dataclass(frozen=True)
@@ -34,7 +28,7 @@ class File:
 
     path: Path
     name: str
-    _opener: Callable[[], IO[bytes]] = field(repr=False, compare=False)
+    _opener: Opener = field(repr=False, compare=False)
     # Shared by all that comes out of one archive.
     _unpacking: Unpacking | None = field(default=None, repr=False, compare=False)
 
@@ -74,8 +68,8 @@ class File:
                 hint="Name its encoding, such as latin-1, cp1252 or utf-16, with --encoding "
                 "(`encoding` in a config), or save it as UTF-8.",
             ) from None
-        except _DAMAGE as error:
-            raise _unreadable(self.path, error) from None
+        except DAMAGE as error:
+            raise unreadable(self.path, error) from None
 
     def text(self, encoding: str = "utf-8") -> str:
         """A document's text, exactly: a carriage return or a byte-order mark is a character."""
@@ -108,9 +102,9 @@ class File:
         """The files in this zip, which may itself be packed, under their names alone. Hidden ones are left out."""
         with self.open() as stream:
             unpacking = self._unpacking or Unpacking(self.path)
-            members = sorted(_zip_members(self.path, stream.read(), unpacking), key=lambda member: member[0])
+            members = sorted(zip_members(self.path, stream.read(), unpacking), key=lambda member: member[0])
         named = ((PurePosixPath(stored).name, opener) for stored, opener in members)
-        return [File(self.path / name, name, opener, unpacking) for name, opener in named if not _hidden(name)]
+        return [File(self.path / name, name, opener, unpacking) for name, opener in named if not is_hidden(name)]
 
 
 class _Watched(io.RawIOBase):
@@ -183,15 +177,14 @@ def files_in(path: Path) -> list[File]:
     """
     try:
         if path.is_dir():
-            names = (item.relative_to(path).as_posix() for item in path.rglob("*") if not item.is_dir())
-            return [_on_disk(path / name, name) for name in sorted(names) if not _hidden(name)]
+            return [_on_disk(path / name, name) for name in sorted(_names_below(path))]
         archive = archive_of(path)
         if archive is not None:
             return _in_archive(archive, path.relative_to(archive).as_posix())
         if path.is_file():
             return [_on_disk(path, path.name)]
-    except _DAMAGE as error:
-        raise _unreadable(path, error) from None
+    except DAMAGE as error:
+        raise unreadable(path, error) from None
     if path.exists():
         raise CorpusError("is a pipe or device, and inputs are read twice", path=path, hint="Save it as a file.")
     raise CorpusError("no such file or folder", path=path, hint=missing_file_hint(path))
@@ -213,7 +206,7 @@ def files_beside(path: Path, suffix: str) -> list[File]:
         found = files_in(path.parent)
     else:
         found = [_on_disk(item, item.name) for item in sorted(path.parent.iterdir()) if item.is_file()]
-    return [file for file in found if file.suffix == suffix and "/" not in file.name and not _hidden(file.name)]
+    return [file for file in found if file.suffix == suffix and "/" not in file.name and not is_hidden(file.name)]
 
 
 def missing_file_hint(path: Path) -> str:
@@ -229,23 +222,27 @@ def _on_disk(path: Path, name: str) -> File:
     return File(path, name, lambda: path.open("rb"))
 
 
-def _hidden(name: str) -> bool:
-    return any((part.startswith(".") and part != "..") or part == "__MACOSX" for part in name.split("/"))
+def _names_below(root: Path) -> Iterator[str]:
+    """Unlike `rglob`, this passes over neither a link to a folder nor a folder that cannot be read."""
+
+    def refuse(error: OSError) -> None:
+        raise unreadable(Path(error.filename), error)
+
+    trees = [root.resolve()]
+    for folder, folders, names in os.walk(root, onerror=refuse, followlinks=True):
+        folders[:] = sorted(name for name in folders if not is_hidden(name))
+        for link in filter(Path.is_symlink, (Path(folder, name) for name in folders)):
+            target = link.resolve()
+            if any(target.is_relative_to(tree) or tree.is_relative_to(target) for tree in trees):
+                hint = "Remove the link, or name a folder that does not hold it."
+                raise CorpusError("is a link through which files would be read twice", path=link, hint=hint)
+            trees.append(target)
+        place = Path(folder).relative_to(root)
+        yield from ((place / name).as_posix() for name in names if not is_hidden(name))
 
 
 def _in_archive(archive: Path, inner: str) -> list[File]:
-    members, unpacking = {}, Unpacking(archive)
-    for stored_name, opener in _members(archive, unpacking):
-        # Some Windows tools separate folders with a backslash.
-        name = PurePosixPath(stored_name.replace("\\", "/")).as_posix().lstrip("/")
-        if name in members:
-            raise CorpusError(
-                f"holds two files named '{name}'", path=archive, hint="Unpack it, and keep the right one."
-            )
-        if not _hidden(name):
-            members[name] = opener
-    if not members:
-        raise CorpusError("holds no file", path=archive, hint="Check the path.")
+    members = members_of(archive, unpacking := Unpacking(archive))
     if inner in members:
         return [File(archive / inner, PurePosixPath(inner).name, members[inner], unpacking)]
     prefix = "" if inner == "." else inner + "/"
@@ -257,57 +254,6 @@ def _in_archive(archive: Path, inner: str) -> list[File]:
     if not names:
         raise CorpusError(f"the archive has no '{inner}'", path=archive, hint=suggest(inner, list(members)[:50]))
     return [File(archive / name, name.removeprefix(prefix), members[name], unpacking) for name in names]
-
-
-def _zip_members(archive: Path, content: bytes, unpacking: Unpacking) -> Iterator[_Member]:
-    """The zip is held in memory, so that members can be opened later without a handle left open."""
-    try:
-        zipped = zipfile.ZipFile(io.BytesIO(content))
-    except _ZIP_DAMAGE as error:
-        raise _unreadable(archive, error) from None
-
-    def opened(info: zipfile.ZipInfo) -> IO[bytes]:
-        try:
-            return zipped.open(info)
-        except _ZIP_DAMAGE as error:
-            raise _unreadable(archive, error) from None
-
-    for number, info in enumerate(zipped.infolist()):
-        if info.flag_bits & 1:
-            raise CorpusError("is protected by a password", path=archive, hint="Unpack it first.")
-        if info.compress_type not in _ZIP_METHODS:
-            raise CorpusError("is compressed by a method that Python lacks", path=archive, hint="Unpack it first.")
-        # zipfile gives no more of a member than its stated size.
-        unpacking.claim((archive, number), info.file_size)
-        if not info.filename.endswith(("/", "\\")):
-            yield info.filename, partial(opened, info)
-
-
-def _members(archive: Path, unpacking: Unpacking) -> Iterator[_Member]:
-    if archive.suffix.lower() == ".zip":
-        yield from _zip_members(archive, archive.read_bytes(), unpacking)
-        return
-    # A compressed tar has no random access, so its members are read in one pass.
-    with tarfile.open(archive) as tar:
-        for member in tar:
-            unpacking.claim(member.offset, tarfile.BLOCKSIZE + member.size)
-            try:
-                # A link is followed to another member, never to a file on disk.
-                stream = tar.extractfile(member)
-            except (KeyError, RecursionError):
-                if _hidden(PurePosixPath(member.name).as_posix()):
-                    continue
-                message = f"'{member.name}' is a link to something that the archive does not hold"
-                raise CorpusError(message, path=archive, hint="Pack the file itself, as tar -h does.") from None
-            if stream:
-                content = stream.read()
-                unpacking.claim(member.offset, len(content))  # A link states no size.
-                yield member.name, partial(io.BytesIO, content)
-
-
-def _unreadable(path: Path, error: BaseException) -> CorpusError:
-    reason = getattr(error, "strerror", None) or error
-    return CorpusError(f"cannot be read: {reason}", path=path, hint="Check that it is whole, and yours to read.")
 
 
 class Probe:

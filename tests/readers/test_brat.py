@@ -1,3 +1,6 @@
+import gzip
+import os
+
 import pytest
 
 TEXT = 'hip and knee pain,\r\n"Zrp" 😀 Qel2'
@@ -76,3 +79,35 @@ def test_predictions_take_the_text_of_the_gold(brat, write, cli):
 def test_refusals_name_the_line(brat, refusal, text, line, words):
     message = refusal(brat(f"\n{line}\n", text))
     assert words in message and "d1.ann:2:" in message
+
+
+@pytest.mark.parametrize("second", ["d1.txt.ann", "d1.ann.gz", "d1.txt.gz"])
+def test_two_files_for_one_document_are_refused(brat, write, refusal, second):
+    write(f"gold/{second}", gzip.compress(b"") if second.endswith(".gz") else "")
+    assert "is a second file for d1" in refusal(brat(ANN))
+
+
+def test_a_linked_folder_is_read(brat, write, load):
+    write("more/d2.txt", "Qel2")
+    folder = brat(ANN)
+    (folder / "part").symlink_to(write("more/d2.ann", "T1\tGene 0 4\tQel2\n").parent.absolute())
+    assert load(folder).ids == ["d1", "part/d2"]
+
+
+@pytest.mark.parametrize("target", [".", "..", "part"])
+def test_a_link_that_would_count_files_twice_is_refused(brat, write, refusal, target):
+    write("gold/part/d2.txt", "Qel2")
+    folder = brat(ANN)
+    (folder / "again").symlink_to(target)
+    assert "again: is a link through which files would be read twice" in refusal(folder)
+
+
+def test_a_folder_that_cannot_be_read_is_refused(brat, write, refusal, monkeypatch):
+    def scandir(path, listed=os.scandir):
+        if str(path).endswith("locked"):  # No mode would keep root out.
+            raise PermissionError(13, "Permission denied", path)
+        return listed(path)
+
+    write("gold/locked/d2.txt", "Qel2")
+    monkeypatch.setattr(os, "scandir", scandir)
+    assert "locked: cannot be read: Permission denied" in refusal(brat(ANN))
