@@ -104,7 +104,11 @@ def read_annotations(
         if fields := _TABBED_MENTION.fullmatch(line) or _MENTION.fullmatch(line):
             mention = Mention(0, 0, fields[2]).with_spans(spans_in(fields[3]))
             index_of[fields[1]] = len(record.mentions)
-            record.add(mention, text=stated_text(fields[4] or "", _length(mention)), line=number)
+            rest, length = fields[4] or "", _length(mention)
+            if rest[length : length + 1] == "\t" and length > 0:
+                notes.count("mentions with columns after their text, which are not read")
+                rest = rest[:length]
+            record.add(mention, text=stated_text(rest, length), line=number)
         elif fields := _REFERENCE.fullmatch(line):
             references.append((fields[1], fields[2], number))
         elif _OTHER.fullmatch(line):

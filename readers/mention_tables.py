@@ -55,6 +55,6 @@ def _rewritten(row: str, separator: str, order: list[int | None], width: int) ->
         return row
     if not any(map(str.strip, cells)) or row.lstrip().startswith("#"):
         return row
-    cells += [""] * (width - len(cells))
+    cells = [cell.replace("\t", " ") for cell in cells] + [""] * (width - len(cells))
     others = (cell for at, cell in enumerate(cells) if at not in order)
     return "\t".join(chain(("" if at is None else cells[at] for at in order), others))

@@ -31,6 +31,8 @@ _PLAIN_MENTION = re.compile(
 )
 # A relation has a word where a mention has its begin.
 _RELATION = re.compile(r"[^\t]+\t *[^\W\d][^\t]*\t.*")
+# But not the word that a data frame or a spreadsheet writes for a lost number.
+_LOST_BEGIN = re.compile(r"[^\t#]+\t *(?:nan|n/?a|none|null|-?inf(?:inity)?|#[^\t]+) *\t", re.IGNORECASE)
 _QUOTED_PASSAGE = re.compile(r'("[^|"]+\|[taTA]\|(?:[^"]|"")*+")(?:[\t,;](?:"")?)* *')
 _CSV_MENTION = re.compile(r'[^,;|]+([,;]) *"?\d+"? *\1 *"?\d+"? *\1')
 # A list of numbers in YAML, such as `heads: [0, 1, 2, 3, 4]`, looks like a mention between commas.
@@ -117,6 +119,8 @@ class PubTator(FileReader):
                 started = True
             elif not line.strip():
                 continue
+            elif _LOST_BEGIN.match(line):
+                raise _unreadable(file, number, line)
             elif not started and "|t|" not in line and not re.search(r"\d[\s,;]+\d+[\s,;]", line):
                 first_skipped = first_skipped or _unreadable(file, number, line)
                 notes.count("lines above the first document, skipped", f"line {number}")

@@ -1,5 +1,6 @@
 """Whether the text that a file states for a mention is the text at its offsets."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from enum import IntEnum
@@ -8,6 +9,8 @@ from spanbench.framework.model import Span
 
 # Longer than any real name; the search for stand-ins is quadratic.
 _LONGEST_FOLDED = 500
+_ASCII = re.compile(r"[\0-\x7f]+")
+_SIGNS = re.compile(r"[^\w\x80-\U0010ffff]+")
 
 
 class Agreement(IntEnum):
@@ -60,8 +63,10 @@ def _stands_in(plain: str, original: str) -> bool:
             spelled = name.rpartition(" ")[2].replace("lamda", "lambda") if name.startswith("greek") else ""
             # A letter becomes one letter or its name; a sign may become "+/-" or "(r)".
             widths = (1,) if character.isalpha() else (1, 2, 3)
+            # An emoji may become "?", but no word: offsets that have drifted onto one are wrong.
+            may_be = _SIGNS if character > "\uffff" else _ASCII
             for at in positions:
-                reached |= {at + n for n in widths if at + n <= len(plain) and plain[at : at + n].isascii()}
+                reached |= {at + n for n in widths if at + n <= len(plain) and may_be.fullmatch(plain, at, at + n)}
                 if spelled and plain.startswith(spelled, at):
                     reached.add(at + len(spelled))
         positions = reached

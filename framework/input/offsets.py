@@ -246,7 +246,12 @@ def _non_space_explanations(record: Record, text: str, indexes: list[int]) -> li
 
 
 def _fits(record: Record, index: int, text: str, convert: Converter) -> bool:
-    return _verdict(_moved(record.mentions[index], convert), record.stated[index][0], text) < Agreement.WRONG
+    moved = _moved(record.mentions[index], convert)
+    verdict = _verdict(moved, record.stated[index][0], text)
+    if moved and verdict is Agreement.COSMETIC and moved.begin < moved.end:
+        # Taking in the space beside a mention would make a shift of the whole span look like one of its end.
+        return not has_edge_space(moved, text)
+    return verdict is not Agreement.WRONG
 
 
 def _offsets(record: Record, index: int) -> str:

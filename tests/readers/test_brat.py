@@ -111,3 +111,19 @@ def test_a_folder_that_cannot_be_read_is_refused(brat, write, refusal, monkeypat
     write("gold/locked/d2.txt", "Qel2")
     monkeypatch.setattr(os, "scandir", scandir)
     assert "locked: cannot be read: Permission denied" in refusal(brat(ANN))
+
+
+def test_a_column_after_the_text_is_noted(brat, load):
+    corpus = load(brat("T1\tGene 0 4\tQel2\t0.93\nT2\tGene 5 8\ta\tb\n", "Qel2 a\tb"))
+    assert corpus.covered == [("Qel2", "Gene"), ("a\tb", "Gene")]
+    assert corpus.notes.endswith("mentions with columns after their text, which are not read: 1")
+
+
+def test_offsets_that_drift_onto_an_emoji_are_no_stand_in(brat, load, refusal):
+    assert "1 of 1 mentions disagree" in refusal(brat("T1\tLOC 3 5\tUS\n", "US 😀 won"))
+    assert "a stand-in: 1" in load(brat("T1\tLOC 0 4\tUS ??\n", "US 😀 won")).notes
+
+
+def test_a_shifted_span_is_not_blamed_on_an_inclusive_end(brat, refusal):
+    message = refusal(brat("T1\tGene 3 7\tQel2\n", "So  Qel2 binds"))
+    assert "disagree" in message and "inclusive" not in message

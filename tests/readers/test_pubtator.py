@@ -144,3 +144,15 @@ def test_a_list_of_numbers_in_yaml_is_no_mention(write, load, heads):
     meta = "_meta:\n  text: {type: characters}\n  terms: {type: span, base: text}\n"
     corpus = load(write("c.yaml", f"{meta}d:\n  text: gout\n  _heads: {heads}\n  terms: [[0, 4]]\n"))
     assert [text for text, _ in corpus.covered] == ["gout"]
+
+
+@pytest.mark.parametrize("begin", ["NaN", "NA", "n/a", "None", "inf", "#VALUE!"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_row_that_lost_its_begin_is_no_relation_or_title(write, refusal, begin, order):
+    rows = [f"7\t{begin}\t4\tQel2\tGene\n", "7\t8\t12\tgout\tDisease\n"][::order]
+    assert "cannot read the line" in refusal(write("a.tsv", "".join(rows)), "pubtator")
+
+
+def test_a_tab_in_a_cell_moves_no_column(write, load):
+    table = write("a.csv", "label,start,end,doc_id,text\nGene,0,5,7,Qel\t2\n")
+    assert [mention[:4] for mention in load(table, "pubtator").mentions] == [(0, 5, "Gene", ())]
