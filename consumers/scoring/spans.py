@@ -41,6 +41,10 @@ class Spans(Scoring):
         if self.test and len(layers) < 2:
             raise ConfigError("a test needs two systems or more", key="test", hint="Add another.")
 
+    def begin(self, context: Context) -> None:
+        if self.resamples:  # NumPy loads while the workers are busy, and not when all wait for the scores.
+            import spanbench.consumers.statistics.inference  # noqa: F401
+
     def consume(self, document: Document, context: Context) -> None:
         self._only_document = document if self._evaluation is None else None
         if self._evaluation is None:

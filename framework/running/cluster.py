@@ -82,6 +82,9 @@ class Cluster:
                 raise TimeoutError(f"it has had no workers for {_SECONDS_WITHOUT_WORKERS} seconds")
         raise CancelledError
 
+    def dismiss(self) -> None:
+        """The processes end on their own machines, at `close`."""
+
     def interrupt(self) -> None:
         self._stopping.set()
 

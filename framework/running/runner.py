@@ -84,6 +84,8 @@ def run_pipeline(
             document.release_cas()
             if progress:
                 progress(corpus.name, done, len(corpus))
+        if tagging and following is None:
+            tagging.finish()
         for consumer, context in consumers:
             with blame(f"consumer '{context.name}'"):
                 consumer.end(context)

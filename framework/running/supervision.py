@@ -44,6 +44,8 @@ class Worker:
     def __init__(self, stopping: threading.Event) -> None:
         self._stopping = stopping
         self._process: Any = None
+        # Its children when it was dismissed, since they cannot be traced once it has ended.
+        self._children: list[Any] = []
         # The end of what was printed during the last attempt.
         self._tail = b""
 
@@ -134,12 +136,18 @@ class Worker:
         self._tail = (self._tail + output)[-TAIL_BYTES:]
         return len(output)
 
+    def dismiss(self) -> None:
+        """Let an idle process begin to end. Unloading a model takes a while, which `stop` then need not wait for."""
+        if self._process is not None:
+            self._children = descendants(self._process.pid)
+            self._requests.close()
+
     def stop(self, *, idle: bool = False) -> int | None:
         """End the process and its children, after a moment in which to clean up. Returns its exit status."""
         process, self._process = self._process, None
         if process is None:
             return None
-        children = descendants(process.pid)
+        children, self._children = [*self._children, *descendants(process.pid)], []
         self._requests.close()
         if not idle:
             process.terminate()
@@ -202,6 +210,11 @@ class LocalWorkers:
             return outcome
         finally:
             self._idle.put(worker)
+
+    def dismiss(self) -> None:
+        """There will be no more attempts, and none is under way."""
+        for worker in self._workers:
+            worker.dismiss()
 
     def interrupt(self) -> None:
         """Make the attempts under way end soon."""

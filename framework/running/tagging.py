@@ -34,6 +34,7 @@ class Workers(Protocol):
     printed: dict[str, str]
 
     def attempt(self, step: Step, documents: Sequence[Document]) -> list[bytes] | Failure: ...
+    def dismiss(self) -> None: ...
     def interrupt(self) -> None: ...
     def close(self) -> None: ...
 
@@ -139,6 +140,11 @@ class Tagging:
             for step in self._steps:
                 self._account(step, work[step.name], notes, in_a_row)
             yield from batch
+
+    def finish(self) -> None:
+        """Say that the last corpus has its layers, so that the workers end while it is scored."""
+        if self._workers:
+            self._workers.dismiss()
 
     def report(self) -> dict[str, Any]:
         """How the layers came about. It differs from run to run, so it is no part of the notes."""
