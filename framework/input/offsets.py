@@ -126,8 +126,9 @@ class OffsetCheck:
         begin, end = mention.begin, mention.end
         if begin == end:
             return
-        # Most spans have a space on both sides, which is the quickest thing to tell.
-        if text[begin - 1] == " " == text[end : end + 1] and not (text[begin].isspace() or text[end - 1].isspace()):
+        # Most spans have white space on both sides, or a stop after them, which is the quickest thing to tell.
+        is_apart = text[begin - 1] in " \n(" and text[end : end + 1] in " \n).,"
+        if is_apart and not (text[begin].isspace() or text[end - 1].isspace()):
             return
         if has_edge_space(mention, text):
             kind = "spans that begin or end with white space, taken as written"
