@@ -1,6 +1,7 @@
 """Mentions, layers and documents: the typed view of a CAS that components work with."""
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
+from functools import partial
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -56,10 +57,14 @@ class Mention(NamedTuple):
         )
 
 
+_Fields = tuple[int, int, str, tuple[str, ...], float | None, tuple[Span, ...], str]
+new_mention: Callable[[_Fields], Mention] = partial(tuple.__new__, Mention)
+"""A mention from all its fields, in half the time that calling `Mention` takes."""
+
+
 def plain_mentions(spans: Iterable[tuple[int, int, str]]) -> list[Mention]:
-    """A mention for each (begin, end, label), made in half the time that calling `Mention` takes."""
-    new, defaults = tuple.__new__, Mention(0, 0)[3:]
-    return [new(Mention, span + defaults) for span in spans]
+    """A mention for each (begin, end, label)."""
+    return [new_mention((begin, end, label, (), None, (), "")) for begin, end, label in spans]
 
 
 class Layer(NamedTuple):

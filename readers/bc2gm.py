@@ -10,9 +10,9 @@ from typing import NamedTuple
 from spanbench.framework.components import FileReader
 from spanbench.framework.errors import CorpusError, excerpt
 from spanbench.framework.input.files import File, Probe, files_beside, files_in, one_file
-from spanbench.framework.input.record import Record, new_mention
+from spanbench.framework.input.record import Record
 from spanbench.framework.input.units import Unit
-from spanbench.framework.model import Mention
+from spanbench.framework.model import Mention, new_mention
 from spanbench.framework.notes import Notes
 from spanbench.readers.cells import unquoted
 from spanbench.readers.corpus_files import fitting_suffixes

@@ -9,10 +9,10 @@ from typing import NamedTuple
 from spanbench.framework.errors import CorpusError, suggest
 from spanbench.framework.input.files import Probe
 from spanbench.framework.input.identifiers import split_identifiers
-from spanbench.framework.input.record import Record, new_mention
+from spanbench.framework.input.record import Record
 from spanbench.framework.input.units import Unit, utf8
 from spanbench.framework.limits import limit, past_limit
-from spanbench.framework.model import UNLABELED
+from spanbench.framework.model import UNLABELED, new_mention
 from spanbench.framework.notes import Notes
 from spanbench.readers.bioc_parts import Annotation, Parts, Piece, from_json, from_xml, in_document
 from spanbench.readers.corpus_files import corpus_files, fitting_suffixes

@@ -9,8 +9,8 @@ from sys import intern
 from spanbench.framework.components import FileReader
 from spanbench.framework.errors import CorpusError, excerpt
 from spanbench.framework.input.files import File, Probe, files_beside, files_in, is_folder
-from spanbench.framework.input.record import Record, new_mention
-from spanbench.framework.model import Mention, Span
+from spanbench.framework.input.record import Record
+from spanbench.framework.model import Mention, Span, new_mention
 from spanbench.framework.notes import Notes
 from spanbench.readers.cells import stated_text, unquoted
 from spanbench.readers.corpus_files import by_document, is_documentation

@@ -7,9 +7,9 @@ from typing import Any
 
 from spanbench.framework.errors import CorpusError, excerpt, suggest
 from spanbench.framework.input.identifiers import split_identifiers
-from spanbench.framework.input.record import Record, new_mention
+from spanbench.framework.input.record import Record
 from spanbench.framework.input.tags import TagDecoder
-from spanbench.framework.model import UNLABELED, Mention
+from spanbench.framework.model import UNLABELED, Mention, new_mention
 from spanbench.framework.notes import Notes
 from spanbench.readers.json_files import folded, name, score, string, whole_number
 

@@ -12,10 +12,10 @@ from spanbench.framework.components import FileReader
 from spanbench.framework.errors import CorpusError, excerpt
 from spanbench.framework.input.files import File, Probe
 from spanbench.framework.input.identifiers import split_identifiers
-from spanbench.framework.input.record import Record, new_mention
+from spanbench.framework.input.record import Record
 from spanbench.framework.input.tags import OUTSIDE
 from spanbench.framework.input.units import Unit, utf8
-from spanbench.framework.model import UNLABELED, Mention
+from spanbench.framework.model import UNLABELED, Mention, new_mention
 from spanbench.framework.notes import Notes
 from spanbench.readers.cells import stated_text, unquoted
 from spanbench.readers.corpus_files import corpus_files, fitting_suffixes

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from spanbench.framework.errors import CorpusError, excerpt
 from spanbench.framework.input.agreement import Agreement, agreement
 from spanbench.framework.input.causes import RELATIVE_TO_PASSAGE, passage_begins, possible_causes
-from spanbench.framework.input.record import Record, new_mention
+from spanbench.framework.input.record import Record
 from spanbench.framework.input.units import Converter, Unit, converter, shifted
-from spanbench.framework.model import Mention
+from spanbench.framework.model import Mention, new_mention
 from spanbench.framework.notes import Notes
 
 # Standard corpora hold a few slips. From this share on, the fault is systematic.

@@ -1,17 +1,12 @@
 """A record: one document as a file states it, before its offsets are checked."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
 from spanbench.framework.input.units import Unit, utf8
-from spanbench.framework.model import Layer, Mention, Span
+from spanbench.framework.model import Layer, Mention
 from spanbench.framework.uima.foreign import Foreign
-
-_Fields = tuple[int, int, str, tuple[str, ...], float | None, tuple[Span, ...], str]
-new_mention: Callable[[_Fields], Mention] = partial(tuple.__new__, Mention)
-"""A mention from all its fields, in half the time that calling `Mention` takes."""
 
 
 @dataclass(kw_only=True, slots=True)

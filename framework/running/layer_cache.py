@@ -48,7 +48,7 @@ def layer_from_json(content: bytes) -> Layer:
         types, structures, views, gold = foreign
         foreign = Foreign(tuple(types), {key: Structure(*each) for key, each in structures.items()}, views, tuple(gold))
     if mentions and len(mentions[0]) == 3:
-        mentions = plain_mentions(map(tuple, mentions))
+        mentions = plain_mentions(mentions)
     else:
         mentions = [
             Mention(begin, end, label, tuple(names), score, tuple(map(tuple, fragments)) if fragments else (), reason)
