@@ -3,6 +3,7 @@
 import hashlib
 import importlib.machinery
 import importlib.util
+import os
 import pkgutil
 import sys
 from collections.abc import Iterable
@@ -146,10 +147,13 @@ def _rebuild(built_in: list[str], plugin_files: list[Path]) -> Registry:
     return registry
 
 
-def import_file(path: Path) -> ModuleType:
-    """Import a Python file under a name that depends on its content, so that an edit is never missed."""
+def import_file(path: Path, owner: str = "") -> ModuleType:
+    """Import a Python file under a name that depends on its content, so that an edit is never missed.
+
+    Each `owner` gets a module of its own.
+    """
     source = path.read_bytes()
-    name = f"spanbench_plugin_{hashlib.sha256(bytes(path) + source).hexdigest()[:16]}"
+    name = f"spanbench_plugin_{hashlib.sha256(bytes(path) + source + os.fsencode(owner)).hexdigest()[:16]}"
     if name not in sys.modules:
         module = importlib.util.module_from_spec(importlib.machinery.ModuleSpec(name, None, origin=str(path)))
         module.__file__ = str(path)

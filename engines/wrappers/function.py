@@ -24,7 +24,7 @@ from spanbench.framework.input.record import Record
 from spanbench.framework.model import UNLABELED, Document, Mention
 from spanbench.framework.registry import import_file
 from spanbench.framework.running.execution import bounded, checked_mention
-from spanbench.framework.running.sources import module_name
+from spanbench.framework.running.sources import imports_of, module_name
 
 # spaCy's spans also have `start` and `end`, which count tokens: so the names with "char" come first.
 _NAMES = {
@@ -71,6 +71,11 @@ class Function(Engine):
         file: Path | None = self.__dict__["_file"]
         return file or self.function.rpartition(":")[0]
 
+    @property
+    def _owner(self) -> str:
+        """Engines that differ share no module, since one may keep in it a model that suits only its own options."""
+        return repr((self.function, self.options))
+
     def input_paths(self) -> list[Path]:
         source = self._source
         return [*([source] if isinstance(source, Path) else installed_source(source)), *self.files]
@@ -82,12 +87,15 @@ class Function(Engine):
             if not package.isidentifier() or (package not in sys.modules and find_spec(package) is None):
                 hint = 'Install it, or give its file, as in "tagger.py:find_genes".'
                 raise ConfigError(f"there is no module '{source}'", key="function", hint=hint)
+        elif _imports_itself(source):
+            message = f"{source.name} imports '{source.stem}', and would get itself"
+            raise ConfigError(message, key="function", hint=f"Rename the file, as to run_{source.name}.")
 
     @cached_property
     def _callable(self) -> Callable[..., Any]:
         """Imported at the first document, since a module may load its model as it is imported."""
         source, name = self._source, self.function.rpartition(":")[2]
-        module = _imported(source) if isinstance(source, Path) else importlib.import_module(source)
+        module = _imported(source, self._owner) if isinstance(source, Path) else importlib.import_module(source)
         try:
             function: Callable[..., Any] | None = operator.attrgetter(name)(module)
         except AttributeError:
@@ -100,7 +108,7 @@ class Function(Engine):
     @cached_property
     def _imports(self) -> Callable[[], AbstractContextManager[None]]:
         source = self._source
-        return own_imports(module_name(source)[0]).active if isinstance(source, Path) else nullcontext
+        return own_imports(module_name(source)[0], self._owner).active if isinstance(source, Path) else nullcontext
 
     def annotate(self, document: Document) -> Iterable[Mention]:
         record = Record(id=None, text=None)
@@ -129,15 +137,21 @@ def _with_full_paths(value: Any, beside: Path, named: list[Path]) -> Any:
     return value
 
 
-def _imported(file: Path) -> ModuleType:
+def _imports_itself(file: Path) -> bool:
+    """As does a wrapper that is named after the library that it wraps."""
+    root, name = module_name(file)
+    return root == file.parent and any(each.partition(".")[0] == name for each in imports_of(file, ""))
+
+
+def _imported(file: Path, owner: str) -> ModuleType:
     """A file in a package is imported as a part of it, so that its own imports work."""
     root, name = module_name(file)
     if root == file.parent:
-        return import_file(file)
+        return import_file(file, owner)
     sys.path.append(str(file.parent))  # It may still import the modules beside it by their bare names.
     top = name.partition(".")[0]
     # A package that is named like one of Python's own cannot be imported.
-    return importlib.import_module(name) if root / top in installed_source(top) else import_file(file)
+    return importlib.import_module(name) if root / top in installed_source(top) else import_file(file, owner)
 
 
 def _mention_of(item: Any) -> tuple[Mention, str | None]:

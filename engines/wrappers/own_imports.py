@@ -12,6 +12,8 @@ from functools import cache
 from pathlib import Path
 from types import ModuleType
 
+from spanbench.framework.running.sources import is_installed
+
 
 class OwnImports:
     """What a script in one folder has on its search path, and the modules that it found there."""
@@ -35,7 +37,7 @@ class OwnImports:
             yield
         finally:
             # A folder that a library adds for itself is for all who use the library.
-            outer_path += [entry for entry in sys.path if entry not in outer_path and _is_installed(entry)]
+            outer_path += [entry for entry in sys.path if entry not in outer_path and is_installed(entry)]
             entries = dict.fromkeys(sys.path)
             self._folders = [entry for entry in entries if entry in self._folders or entry not in outer_path]
             if len(sys.modules) == len(outer_names) + len(self._modules):
@@ -50,13 +52,13 @@ class OwnImports:
         """Whether a loaded module is a top-level one from the script's folders."""
         spec = None if "." in name else getattr(sys.modules[name], "__spec__", None)
         places = spec and (spec.submodule_search_locations or filter(None, [spec.origin]))
-        folders = {Path(folder).absolute() for folder in self._folders if not _is_installed(folder)}
+        folders = {Path(folder).absolute() for folder in self._folders if not is_installed(folder)}
         return any(Path(place).parent in folders and Path(place).name.startswith(name) for place in places or ())
 
 
 @cache
-def own_imports(folder: Path) -> OwnImports:
-    """Functions from one folder share its modules, and so the models that these load."""
+def own_imports(folder: Path, owner: str) -> OwnImports:
+    """Functions in one folder share nothing either: each may put another version on its path."""
     return OwnImports(folder)
 
 
@@ -64,7 +66,3 @@ def _taken_out(packages: Collection[str]) -> dict[str, ModuleType]:
     """Remove these modules, and all inside them, from the loaded ones."""
     names = [name for name in list(sys.modules) if name.partition(".")[0] in packages] if packages else []
     return {name: sys.modules.pop(name) for name in names}
-
-
-def _is_installed(folder: str) -> bool:
-    return not {"site-packages", "dist-packages"}.isdisjoint(Path(folder).parts)

@@ -43,6 +43,10 @@ def files_below(path: Path) -> list[Path]:
     return found
 
 
+def is_installed(path: Path | str) -> bool:
+    return not {"site-packages", "dist-packages"}.isdisjoint(Path(path).parts)
+
+
 def is_python(path: Path) -> bool:
     """By its extension or, for a launcher that has none, by its first line."""
     if path.suffix or not path.is_file():
@@ -90,7 +94,7 @@ class Sources:
             return
         code.followed.add(path)
         if (path, package) not in self._imports:
-            self._imports[path, package] = _imports_of(path, package)
+            self._imports[path, package] = imports_of(path, package)
         if package.partition(".")[0] != _OURS:
             near = [*([] if package else [path.parent]), *_folders_put_on_the_path(path)]
             code.folders += [folder for folder in near if folder not in code.folders]
@@ -115,7 +119,7 @@ class Sources:
 
     def _installed(self, top: str, root: Path) -> set[str]:
         """The versions that stand for an imported name; none if it is source that may change under one version."""
-        if not {"site-packages", "dist-packages"}.intersection(root.parts):
+        if not is_installed(root):
             return set()
         return self._library(top) or {v for name in self._distributions.get(top, ()) for v in self._library(name)}
 
@@ -181,7 +185,7 @@ def _modules_along(folder: Path, package: str, inner: Sequence[str]) -> Iterator
         yield from _modules_along(folder / inner[0], f"{package}.{inner[0]}", inner[1:])
 
 
-def _imports_of(path: Path, package: str) -> list[str]:
+def imports_of(path: Path, package: str) -> list[str]:
     try:
         pending: list[ast.AST] = [ast.parse(path.read_bytes())]
     except (OSError, SyntaxError, ValueError):

@@ -125,3 +125,25 @@ def test_two_versions_of_a_tagger_each_get_their_own_modules(engine, tag, write,
         assert [tag(version, "BRCA1") for version in made] == [[[(0, "BRC", calls)]], [[(0, "BRCA1", calls)]]]
     assert sys.path == path
     assert sys.modules.get("words", callers) is callers
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "sys.path.insert(0, os.path.dirname(__file__) + '/' + version); import words; return [(0, words.END)]",
+        "kept.append({'old': 3, 'new': 5}[version]); return [(0, kept[0])]",
+    ],
+    ids=["a module on its path", "a model that it keeps"],
+)
+def test_engines_from_one_file_share_nothing(engine, tag, write, body):
+    write("adapter.py", f"import os, sys\nkept = []\ndef find(text, version): {body}")
+    for version, end in ("old", 3), ("new", 5):
+        write(f"{version}/words.py", f"END = {end}")
+    made = [engine("python", function="adapter.py:find", options={"version": version}) for version in ("old", "new")]
+    assert [tag(version, "BRCA1") for version in made] == [[[(0, "BRC", "_")]], [[(0, "BRCA1", "_")]]]
+
+
+def test_a_wrapper_named_after_its_library_is_told_so(engine, tag, write):
+    write("psutil.py", "def find(text):\n    import psutil\n    return []")
+    with pytest.raises(ConfigError, match="would get itself"):
+        tag(engine("python", function="psutil.py:find"), "p53")
