@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
-from typing import Literal, TypeVar
+from typing import ClassVar, Literal, TypeVar
 
 from spanbench.framework.components import Engine
 from spanbench.framework.errors import ConfigError, suggest
@@ -82,11 +82,21 @@ def _check_inputs(step: Step, known: Sequence[str]) -> None:
         raise ConfigError(f"engine '{step.name}' {problem}", key=step.name, hint=hint)
 
 
-class Aggregate(Engine):
-    """An engine made of engines. Its layer is that of its last step; the other layers stay inside.
+def has_short_cut(kind: type) -> bool:
+    return bool(vars(kind).get("_has_short_cut"))
 
-    If it overrides `annotate_batch`, with a quicker way to the same mentions, a run calls that and not the steps.
-    """
+
+class Aggregate(Engine):
+    """An engine made of engines. Its layer is that of its last step; the other layers stay inside."""
+
+    # The class that sets this has an `annotate_batch` that gives what its steps do, sooner. Its subclasses may not.
+    _has_short_cut: ClassVar[bool] = False
+
+    def __init_subclass__(cls, **options: object) -> None:
+        super().__init_subclass__(**options)
+        ignored = sorted(vars(cls).keys() & {"annotate", "annotate_batch"})
+        if ignored and not has_short_cut(cls):
+            raise TypeError(f"an aggregate runs its steps, so {cls.__name__}.{ignored[0]} never would: make it a step")
 
     def steps(self, inputs: Sequence[str]) -> Sequence[Step]:
         """The inner steps, which may read one another and the aggregate's own `inputs`.
@@ -104,7 +114,10 @@ class Aggregate(Engine):
 
         inputs = tuple(name for name in document.layers if name not in RESERVED_LAYERS)
         step = Step(type(self).__name__, ListedAggregate(tuple(self.steps(inputs))), inputs)
-        return annotate(step, [document], Notes())[0].mentions
+        (layer,) = annotate(step, [document], Notes())
+        for kind, example in layer.notes:
+            document.note(kind, example)
+        return layer.mentions
 
 
 @dataclass(frozen=True)

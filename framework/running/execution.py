@@ -14,7 +14,7 @@ from spanbench.framework.errors import EngineError, OutputError, SpanbenchError
 from spanbench.framework.labels import FILTERED
 from spanbench.framework.model import UNLABELED, Document, Layer, Mention
 from spanbench.framework.notes import Notes
-from spanbench.framework.steps import Aggregate, Step, in_dependency_order
+from spanbench.framework.steps import Aggregate, Step, has_short_cut, in_dependency_order
 from spanbench.framework.uima.foreign import merge_foreign
 
 T = TypeVar("T")
@@ -47,9 +47,7 @@ def run_engine(
     """The engine's own output for each document. `within` is the path of the enclosing aggregates."""
     watch(None)
     views = [engine_view(document, step) for document in documents]
-    # An engine that takes a whole batch may be at work on any of it when it is asked for one answer.
-    one_by_one = type(step.engine).annotate_batch is Engine.annotate_batch
-    if isinstance(step.engine, Aggregate) and one_by_one:
+    if isinstance(step.engine, Aggregate) and not has_short_cut(type(step.engine)):
         return _run_aggregate(step, step.engine, views, within, watch)
     who = f"engine '{within}{step.name}'"
     with blame(who):
@@ -60,6 +58,8 @@ def run_engine(
         for view in views:
             declare_types(view, types)
     batch = describe_work(who, views)
+    # An engine that takes a whole batch may be at work on any of it when it is asked for one answer.
+    one_by_one = type(step.engine).annotate_batch is Engine.annotate_batch
     with blame(batch):
         answers = iter(step.engine.annotate_batch(views))
     layers = []

@@ -16,6 +16,7 @@ from spanbench.engines.taggers.crf.examples import examples_of
 from spanbench.engines.taggers.crf.features import sentence_features
 from spanbench.engines.taggers.crf.model import SHIPPED_MODEL, best_paths
 from spanbench.engines.taggers.crf.postprocessing import postprocess
+from spanbench.framework.running.execution import run_engine
 
 
 @pytest.fixture(scope="module")
@@ -59,6 +60,29 @@ def test_a_batch_gives_what_the_three_steps_give(shipped):
     by_steps = [list(shipped.annotate(document)) for document in documents]
     assert list(shipped.annotate_batch(documents)) == by_steps
     assert sum(map(len, by_steps)) > 100
+
+
+def test_a_subclass_with_other_steps_gets_no_short_cut(shipped):
+    class Nothing(spanbench.Engine):
+        def annotate(self, document):
+            document.note("names dropped")
+            return []
+
+    class Filtered(Crf):
+        def steps(self, inputs):
+            return (*super().steps(inputs), spanbench.Step("nothing", Nothing()))
+
+    document = Document("d", "Mutations in BRCA1 are rare.")
+    plain, filtered = (run_engine(spanbench.Step("a", engine), [document])[0] for engine in (shipped, Filtered()))
+    assert (len(plain.mentions), len(filtered.mentions)) == (1, 0)
+    assert list(Filtered().annotate(document)) == []
+    assert tuple(document._notes) == filtered.notes == (("nothing: names dropped", ""),)
+
+
+@pytest.mark.parametrize("method", ["annotate", "annotate_batch"])
+def test_an_aggregate_cannot_have_a_method_that_would_never_run(method):
+    with pytest.raises(TypeError, match=f"Mine.{method} never would"):
+        type("Mine", (spanbench.Aggregate,), {method: lambda self, documents: []})
 
 
 @pytest.mark.parametrize("text", ["", " \n", "\0 \ud800 .", "ACGT" * 50_000, "-" * 5000], ids=range(5))
