@@ -44,8 +44,6 @@ class Worker:
     def __init__(self, stopping: threading.Event) -> None:
         self._stopping = stopping
         self._process: Any = None
-        # Its children when it was dismissed, since they cannot be traced once it has ended.
-        self._children: list[Any] = []
         # The end of what was printed during the last attempt.
         self._tail = b""
 
@@ -139,7 +137,6 @@ class Worker:
     def dismiss(self) -> None:
         """Let an idle process begin to end. Unloading a model takes a while, which `stop` then need not wait for."""
         if self._process is not None:
-            self._children = descendants(self._process.pid)
             self._requests.close()
 
     def stop(self, *, idle: bool = False) -> int | None:
@@ -147,7 +144,7 @@ class Worker:
         process, self._process = self._process, None
         if process is None:
             return None
-        children, self._children = [*self._children, *descendants(process.pid)], []
+        children = descendants(process.pid)
         self._requests.close()
         if not idle:
             process.terminate()

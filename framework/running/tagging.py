@@ -125,7 +125,7 @@ class Tagging:
     def start_early(self, documents: Iterable[Document]) -> None:
         """Set the workers to the first batches of the corpus that `annotate` gets next."""
         if self._threads and not self._has_corpus_engines:
-            first = islice(_batches(documents), 2 * self._jobs + 1)
+            first = islice(_batches(documents), self._window)
             self._started_early = [self._threads.submit(self._tag, batch) for batch in first]
 
     def annotate(
@@ -156,13 +156,18 @@ class Tagging:
         remarks = [f"engine '{name}' printed this last; --jobs 0 shows it all:{text}" for name, text in printed.items()]
         return {"engines": engines, "remarks": [*self._remarks, *remarks]}
 
+    @property
+    def _window(self) -> int:
+        """How many batches of a corpus may be under way."""
+        return 2 * self._jobs + 1
+
     def _in_order(self, batches: Iterable[list[Document]], following: Iterable[Document]) -> Iterator[_Tagged]:
         if self._threads is None:
             yield from map(self._tag, batches)
             return
         in_flight, self._started_early = deque(self._started_early), []
         for batch in islice(batches, len(in_flight), None):
-            if len(in_flight) > 2 * self._jobs:
+            if len(in_flight) >= self._window:
                 yield in_flight.popleft().result()
             in_flight.append(self._threads.submit(self._tag, batch))
         self.start_early(following)

@@ -1,5 +1,6 @@
 """The inside of a worker process, which runs engines so that their faults cannot take the run down."""
 
+import atexit
 import gc
 import io
 import multiprocessing
@@ -94,6 +95,8 @@ def serve(requests: Connection, ticks: Connection, output: Connection, lifeline:
     # As an exception, so that an engine can clean up after itself.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     threading.Thread(target=_die_with_the_run, args=(lifeline,), daemon=True).start()
+    # This runs after the engines' own clean-up. The run may be gone by then, or no longer able to trace the children.
+    atexit.register(lambda: _kill(descendants(os.getpid())))
     # A batch holds a mention for every token, and the default would scan them for cycles again and again.
     gc.set_threshold(20_000)
     engines = _Engines(ticks.fileno())
@@ -122,13 +125,17 @@ def descendants(pid: int) -> list[Any]:
 
 def kill_family(worker: int, children: Sequence[Any]) -> None:
     """Kill a worker's process group, which holds its orphans, and those of its children that left the group."""
-    import psutil
-
-    for child in children:
-        with suppress(psutil.Error):
-            child.kill()
+    _kill(children)
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(worker, signal.SIGKILL)
+
+
+def _kill(processes: Sequence[Any]) -> None:
+    import psutil
+
+    for process in processes:
+        with suppress(psutil.Error):
+            process.kill()
 
 
 class _Engines:

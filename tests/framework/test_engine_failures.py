@@ -145,6 +145,26 @@ def test_a_stopped_run_leaves_nothing_behind_and_resumes(experiment, tmp_path, n
     assert [path.name for path in (tmp_path / "runs").iterdir()] == ["one"]
 
 
+def test_an_engines_server_ends_with_a_run_that_succeeds(experiment):
+    experiment.corpus(["server"])
+    assert spanbench.run(experiment.config(a={"use": "unruly"})).get().tp == 1
+    experiment.wait_until_all_ended()
+
+
+@pytest.mark.slow
+def test_an_engines_server_ends_with_a_run_that_is_killed_while_it_scores(experiment):
+    experiment.corpus(["server"])
+    config = experiment.config(a={"use": "unruly"})
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"consumers": {"slow": {"use": "slow"}}}))
+    run = experiment.start()
+    try:
+        experiment.wait_until(lambda: experiment.logged("ending"))
+    finally:
+        run.kill()
+        run.communicate()
+    experiment.wait_until_all_ended()
+
+
 def test_a_run_under_way_keeps_its_staging_folder_and_its_name():
     with staged_run_folder(unused_folder("x"), {"tool": "spanbench"}) as staging:
         assert unused_folder("x").name == "x-2"

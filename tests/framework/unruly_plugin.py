@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from spanbench import ConfigError, Engine, Mention, hookimpl
+from spanbench import ConfigError, Consumer, Engine, Mention, hookimpl
 
 HERE = Path(__file__).parent
 
@@ -69,6 +69,8 @@ class Unruly(Engine):
             log("waiting", os.getppid())
             while not (HERE / "go").exists():
                 time.sleep(0.02)
+        if word == "server":
+            start_child(start_new_session=True)
         if word == "edit":
             self.model.write_text("other")
         log("tag", document.id)
@@ -99,6 +101,20 @@ class Eager(Unruly):
 class Copy(Engine):
     def annotate(self, document):
         return document.inputs[0]
+
+
+class Slow(Consumer):
+    def consume(self, document, context):
+        pass
+
+    def end(self, context):
+        log("ending", os.getpid())
+        time.sleep(120)
+
+
+@hookimpl
+def spanbench_consumers():
+    return {"slow": Slow}
 
 
 @hookimpl
