@@ -144,7 +144,8 @@ def measure(scratch: Path, python: str, tokens: int, repeats: int, clock: str) -
 
     field = scorers(*files, python)
     in_documents = {"spanbench, a document every 10 sentences": [*SPANBENCH, "score", *documents, "--json"]}
-    many = {f"One document, 100,000 spans, {name}": job for name, job in one_document(scratch / "a", 100_000).items()}
+    spans = tokens // 130 * 10  # 100,000 beside 1.3 million tokens.
+    many = {f"One document, {spans:,} spans, {name}": job for name, job in one_document(scratch / "a", spans).items()}
     (overlapping,) = one_document(scratch / "b", 2000, overlapping=True).values()
     short = {**resampling_commands(), "`--help`": [*SPANBENCH, "--help"]}
     short["Import click, NumPy"] = [sys.executable, "-c", "import click, numpy"]
@@ -178,7 +179,7 @@ def measure(scratch: Path, python: str, tokens: int, repeats: int, clock: str) -
         ("Peak MB", timings["spanbench"].megabytes, "at most", 150),
         ("Speed in memory over `classification_report`", report / score_tags, "at least", 10),
         *(
-            (f"Time for 100,000 spans in {format} over that for the tokens", times[name] / ours, "at most", 1)
+            (f"Time for {spans:,} spans in {format} over that for the tokens", times[name] / ours, "at most", 1)
             for format, name in zip(FORMATS, many, strict=True)
         ),
         ("Time for 2,000 overlapping spans over that for the tokens", times[OVERLAPPING] / ours, "at most", 1),

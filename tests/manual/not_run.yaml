@@ -15,7 +15,9 @@
 - text: spanbench run gene-normalization
   reason: It needs the trained panel.
   test: test_experiments.py::test_gene_normalization_gives_4097_rows
-- {text: python benchmarks/, reason: A benchmark takes minutes and a quiet machine.}
+- text: python benchmarks/
+  reason: At full size it takes minutes and a quiet machine.
+  test: test_benchmarks.py::test_a_benchmark_runs_at_a_small_size
 - text: spanbench data get
   reason: It downloads from the internet.
   test: api/test_data.py::test_the_mirror_and_the_data_folder_are_used_and_nothing_is_fetched_twice

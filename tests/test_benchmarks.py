@@ -1,0 +1,31 @@
+"""Each benchmark stops unless all that it times give the same answer. The times themselves are not judged here."""
+
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+BENCHMARKS = Path(__file__).parents[1] / "benchmarks"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("command", "needs", "last_figure"),
+    [
+        ("scoring.py --tokens 13000", ["seqeval", "nervaluate", "seqscore"], "resamples add to `compare` |"),
+        ("scoring_readers.py --sentences 20", [], "| xmi |"),
+        ("pipeline.py abstracts sentences demo --documents 100", [], "demo\n\n| Process |"),
+        ("sweep.py demo", [], "times as fast as the plain one"),
+    ],
+    ids=["scoring", "readers", "pipeline", "sweep"],
+)
+def test_a_benchmark_runs_at_a_small_size(data, require, command, needs, last_figure):
+    require(all(map(find_spec, needs)), "needs the extra `benchmark`")
+    script, *arguments = command.split()
+    whole = [sys.executable, BENCHMARKS / script, *arguments, "--repeats", "1"]
+    done = subprocess.run(whole, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert last_figure in done.stdout
+    assert "not measured" not in done.stdout
