@@ -76,7 +76,7 @@ class Diagnostics(Scoring):
             return
         notes = context.notes.about(f"{self.seen_in.name} (training)")
         for document in read_documents(self._reader(self.seen_in), self.label_rules(), notes, Roster()):
-            self._seen.update(_text_of(mention, document) for mention in document.gold)
+            self._seen.update(_unspaced(_text_of(mention, document)) for mention in document.gold)
         self._seen.discard("")
         if not self._seen:
             hint = "Give an annotated corpus with its texts, and check that the label maps and filters fit it too."
@@ -117,7 +117,7 @@ class Diagnostics(Scoring):
             text = _text_of(mention, document)
             features = spelling(text) | {"nesting": nested} | declared_for(mention, declared)
             if self.seen_in:
-                features["training"] = "seen" if text in self._seen else "unseen"
+                features["training"] = "seen" if _unspaced(text) in self._seen else "unseen"
             slices[mention] = [_ALL, *features.items()]
         return slices
 
@@ -163,3 +163,8 @@ def _groups(document: Document, layer: str, rules: Rules) -> Groups:
 
 def _text_of(mention: Mention, document: Document) -> str:
     return " ".join(mention.covered(document.text).split())
+
+
+def _unspaced(text: str) -> str:
+    """A tokenized corpus has "IL - 2" where raw text has "IL-2"."""
+    return text.replace(" ", "")

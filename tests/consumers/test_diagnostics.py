@@ -177,3 +177,10 @@ def test_the_training_corpus_is_read_with_the_readers_options(cli, write):
 
     assert seen("--with", "tag_column=2", "--report", "r.html") == {"seen"}
     assert seen("--with", "tag_column=2", "--seen-with", "tag_column=3") == {"unseen"}
+
+
+def test_a_name_is_seen_in_a_tokenized_training_corpus(write):
+    gold = write("gold.jsonl", document((0, 4, "G"), (19, 22, "G")))
+    training = write("train.conll", "IL\tB-G\n-\tI-G\n2\tI-G\nbinds\tO\np53\tO\n")
+    rows = spanbench.score(gold, gold, match="strict", seen_in=training).sections["diagnostics"]
+    assert counts(rows, "training") == {"seen": (1, 1, 1, 1), "unseen": (1, 1, 1, 1)}
