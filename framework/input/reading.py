@@ -16,7 +16,6 @@ from spanbench.framework.notes import Notes
 from spanbench.framework.running.execution import blame, checked_mention
 
 REPEATED = "repeated records, identical to an earlier one and counted once"
-_EMPTY = Layer()
 
 
 class Listing(NamedTuple):
@@ -73,22 +72,19 @@ def read_documents(reader: Reader, labels: LabelRules, notes: Notes, roster: Ros
     seen_labels: set[str] = set()
     has_rules = bool(labels)
     for number, record in enumerate(read_records(reader, notes), 1):
-        id, text, position = record.id, record.text, roster.size
-        if id is None:
-            id = str(number)
-        else:
+        id, text = str(number) if record.id is None else record.id, record.text
+        if record.id is not None:
             roster.numbered = False
-            position = positions.setdefault((id, record.fingerprint()), position)
-        is_repeat = position < roster.size
-        roster.listings.append(tuple.__new__(Listing, (id, position, is_repeat, len(text or ""))))
-        if is_repeat:
-            notes.count(REPEATED, id)
-            notes.count("mentions in those repeated records", times=len(record.mentions))
-            continue
+            position = positions.setdefault((id, record.fingerprint()), roster.size)
+            if position < roster.size:
+                notes.count(REPEATED, id)
+                notes.count("mentions in those repeated records", times=len(record.mentions))
+                roster.listings.append(Listing(id, position, True, len(text or "")))
+                continue
         if id in ids:
             notes.count("repeated ids whose records differ; kept apart and paired in order", id)
         ids.add(id)
-        roster.size += 1
+        roster.add(id, len(text or ""))
         roster.sparse = record.sparse
         document = Document(id, text, metadata=record.metadata)
         document.foreign = record.foreign
@@ -97,10 +93,7 @@ def read_documents(reader: Reader, labels: LabelRules, notes: Notes, roster: Ros
             if has_rules:
                 seen_labels.update(mention.label for mention in mentions)
                 mentions = labels.apply(mentions, notes)
-            if record.ids or record.ids_only:
-                document.add_layer(GOLD, Layer(mentions, tuple(record.ids), has_offsets=not record.ids_only))
-            else:
-                document.add_layer(GOLD, Layer(mentions) if mentions else _EMPTY)
+            document.add_layer(GOLD, Layer(mentions, tuple(record.ids), has_offsets=not record.ids_only))
         for name, layer in record.other_layers.items():
             document.add_layer(name, layer)
         yield document
