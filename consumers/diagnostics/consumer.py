@@ -10,7 +10,7 @@ from typing import Any
 from spanbench.consumers.diagnostics.features import VALUES, declared_for, nesting, spelling
 from spanbench.consumers.diagnostics.verdicts import verdicts
 from spanbench.consumers.scoring.evaluation import Groups, Rules
-from spanbench.consumers.scoring.parameters import Scoring, spanless_layer
+from spanbench.consumers.scoring.parameters import Scoring, require_offsets
 from spanbench.framework.components import Context, Reader
 from spanbench.framework.errors import ConfigError, CorpusError
 from spanbench.framework.input.declared import Declared, declared_in
@@ -83,8 +83,7 @@ class Diagnostics(Scoring):
             raise CorpusError("holds no mention that could have been seen", path=self.seen_in, hint=hint)
 
     def consume(self, document: Document, context: Context) -> None:
-        if spanless := spanless_layer(document, context):
-            raise CorpusError(f"'{spanless}' has no offsets, so it has no mentions to analyse", hint="Score it only.")
+        require_offsets(document, context)
         rules = self._rules = self._rules or self.rules(document, replace(context, notes=Notes()))
         self._has_gold |= document.has_layer(GOLD)
         declared = declared_in(document)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from spanbench.consumers.scoring import matchers
 from spanbench.consumers.scoring.evaluation import Rules
-from spanbench.consumers.scoring.pairing import have_match
+from spanbench.consumers.scoring.pairing import clusters, have_match
 from spanbench.framework.components import Matcher
 from spanbench.framework.model import Mention
 
@@ -21,7 +21,8 @@ def verdicts(
         return found | _matched(matchers.sloppy, gold, list(_matched(matcher, accepted, predicted))), correct
     if rules.pairing == "any" or matcher is matchers.strict:
         return found, correct
-    groups = _neighbourhoods(found, correct) if matcher in _NEED_OVERLAP else [(sorted(found), sorted(correct))]
+    sides = sorted(found), sorted(correct)
+    groups = clusters(*sides) if matcher in _NEED_OVERLAP else [sides]
     pairs = [pair for group in groups for pair in _pairs(matcher, *group)]
     return {pair[0] for pair in pairs}, {pair[1] for pair in pairs}
 
@@ -31,17 +32,6 @@ def _matched(
 ) -> set[Mention]:
     matches = have_match(matcher, mentions, others, swapped=swapped)
     return {mention for mention, match in zip(mentions, matches, strict=True) if match}
-
-
-def _neighbourhoods(gold: set[Mention], predicted: set[Mention]) -> list[tuple[list[Mention], list[Mention]]]:
-    groups: list[tuple[list[Mention], list[Mention]]] = []
-    reach = -1
-    for mention, side in sorted([(mention, 0) for mention in gold] + [(mention, 1) for mention in predicted]):
-        if mention.begin >= reach:
-            groups.append(([], []))
-        groups[-1][side].append(mention)
-        reach = max(reach, mention.end)
-    return groups
 
 
 def _pairs(matcher: Matcher, gold: list[Mention], predicted: list[Mention]) -> Iterator[tuple[Mention, Mention]]:

@@ -79,12 +79,17 @@ def _pairs(matcher: Matcher, gold: Sequence[Mention], predicted: Sequence[Mentio
         return match_by_an_edge(gold, predicted)
     if matcher is not matchers.sloppy:
         return _pairs_in_general(matcher, gold, predicted)
+    if not _has_fragments(gold, predicted):
+        return match_by_overlap(gold, predicted)
+    # In clusters, a discontinuous mention slows only its neighbours.
     return sum(
-        _pairs_in_general(matcher, *cluster)
-        if any(mention.fragments for side in cluster for mention in side)
-        else match_by_overlap(*cluster)
-        for cluster in _clusters(gold, predicted)
+        _pairs_in_general(matcher, *cluster) if _has_fragments(*cluster) else match_by_overlap(*cluster)
+        for cluster in clusters(gold, predicted)
     )
+
+
+def _has_fragments(*sides: Sequence[Mention]) -> bool:
+    return any(mention.fragments for side in sides for mention in side)
 
 
 def _pairs_in_general(matcher: Matcher, gold: Sequence[Mention], predicted: Sequence[Mention]) -> int:
@@ -92,18 +97,14 @@ def _pairs_in_general(matcher: Matcher, gold: Sequence[Mention], predicted: Sequ
     return len(match_by_edges(neighbours))
 
 
-def _clusters(
-    gold: Sequence[Mention], predicted: Sequence[Mention]
-) -> Sequence[tuple[Sequence[Mention], Sequence[Mention]]]:
-    """Split where no mention reaches across, so that a discontinuous mention slows only its neighbours."""
-    if not any(mention.fragments for side in (gold, predicted) for mention in side):
-        return [(gold, predicted)]
-    clusters: list[tuple[list[Mention], list[Mention]]] = []
+def clusters(gold: Sequence[Mention], predicted: Sequence[Mention]) -> list[tuple[list[Mention], list[Mention]]]:
+    """Split both sides where no mention reaches across. Mentions with one begin keep their order."""
+    found: list[tuple[list[Mention], list[Mention]]] = []
     reach = -1
     sided = [(mention, 0) for mention in gold] + [(mention, 1) for mention in predicted]
     for mention, side in sorted(sided, key=lambda pair: pair[0].begin):
         if mention.begin >= reach:
-            clusters.append(([], []))
-        clusters[-1][side].append(mention)
+            found.append(([], []))
+        found[-1][side].append(mention)
         reach = max(reach, mention.end)
-    return clusters
+    return found

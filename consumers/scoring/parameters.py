@@ -32,8 +32,7 @@ class Selecting(Consumer):
 
     def mention_rules(self, first: Document, context: Context) -> Rules:
         """The rules for an analysis of spans and labels, which needs no matcher."""
-        if spanless := spanless_layer(first, context):
-            raise CorpusError(f"'{spanless}' has no offsets, so it has no mentions to analyse", hint="Score it only.")
+        require_offsets(first, context)
         alternatives = self.alternatives and first.has_layer(ALTERNATIVES)
         selection = Selection(labels=self.label_rules())
         return Rules(selection=selection, matchers={}, pairing="one-to-one", alternatives=alternatives)
@@ -86,3 +85,8 @@ def spanless_layer(document: Document, context: Context) -> str | None:
     """The first of the layers to compare whose format has no offsets."""
     names = filter(document.has_layer, (GOLD, *context.layers))
     return next((name for name in names if not document.layer(name).has_offsets), None)
+
+
+def require_offsets(document: Document, context: Context) -> None:
+    if spanless := spanless_layer(document, context):
+        raise CorpusError(f"'{spanless}' has no offsets, so it has no mentions to analyse", hint="Score it only.")

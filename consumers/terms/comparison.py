@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from spanbench.consumers.terms.measures import Evaluation, average_precision, matthews_corrcoef, precision_at
 from spanbench.framework.display import from_to
-from spanbench.framework.results import ratio
+from spanbench.framework.results import Counts
 
 AVERAGES = ("corpus", "micro", "macro")
 # The scores of distinct terms, best first.
@@ -32,8 +32,8 @@ class Confusion(NamedTuple):
     @property
     def ratios(self) -> tuple[float, float, float, float]:
         """Precision, recall, F1 and MCC."""
-        tp, fp, fn, _ = self
-        return ratio(tp, tp + fp), ratio(tp, tp + fn), ratio(2 * tp, 2 * tp + fp + fn), matthews_corrcoef(*self)
+        counts = Counts(self.tp, self.fp, self.fn)
+        return counts.precision, counts.recall, counts.f1, matthews_corrcoef(*self)
 
 
 @dataclass(frozen=True, kw_only=True)

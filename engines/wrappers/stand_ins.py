@@ -4,6 +4,8 @@ import html.entities
 import unicodedata
 from functools import lru_cache
 
+from spanbench.framework.input.units import utf8
+
 _DOUBLE_QUOTES = ("``", "''", '"', "&quot;")
 _SINGLE_QUOTES = ("`", "'", "&apos;")
 _KNOWN: dict[str, tuple[str, ...]] = {
@@ -48,5 +50,5 @@ def _plainer(character: str) -> set[str]:
         spelled = name.rpartition(" ")[2].replace("lamda", "lambda")
         forms |= {spelled, spelled.title()}
     # A program that knows only ASCII prints a mark for the character, or for each of its bytes.
-    width = len(character.encode("utf-8", "surrogatepass"))
+    width = len(utf8(character))
     return forms | {mark * times for mark in "?\ufffd" for times in (1, width)}

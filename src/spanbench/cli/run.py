@@ -31,11 +31,12 @@ from spanbench.framework.display import printable
 @table_option
 @json_option
 @gated
-def command(config: str, out: Path | None, no_cache: bool, as_json: bool, **options: Any) -> "spanbench.Results":
+def command(
+    config: str, out: Path | None, no_cache: bool, as_json: bool, table: Any, **options: Any
+) -> "spanbench.Results":
     """Run a YAML pipeline or a shipped config."""
     from spanbench.framework.running.run_folder import unused_folder
 
-    table = options.pop("table")
     # Stdout is for results, whatever a plugin prints.
     with _saying_what_stays(), redirect_stdout(sys.stderr), progress_bar() as progress:
         out = out or unused_folder(Path(config).stem)
