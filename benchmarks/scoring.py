@@ -10,20 +10,17 @@ import json
 import os
 import platform
 import random
-import statistics
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import NamedTuple
 
 from scoring_inputs import tagged_sentences, write_conll
+from timing import SPANBENCH, Timing, medians, print_targets, print_timings, timed
 
 from spanbench.framework.config.locations import find_input
 
 PEERS = ("seqeval", "nervaluate", "seqscore")
 CALLS = str(Path(__file__).with_name("scoring_calls.py"))
-SPANBENCH = [sys.executable, "-m", "spanbench"]
 FORMATS = {
     "JSON lines": "jsonl",
     "brat": "brat",
@@ -35,44 +32,6 @@ FORMATS = {
     "CAS JSON": "cas-json",
 }
 OVERLAPPING = "One document, 2,000 spans that all overlap"
-
-# A process's peak memory starts from its parent's, so each is started by a parent that holds nothing.
-LAUNCHER = """
-import os, sys, time
-started = time.perf_counter()
-_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
-peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-print("\\n", time.perf_counter() - started, usage.ru_utime + usage.ru_stime, peak / 1e6, file=sys.stderr)
-sys.exit(status != 0)
-"""
-
-
-class Timing(NamedTuple):
-    seconds: float
-    cpu_seconds: float
-    megabytes: float
-    output: str
-
-
-def timed(command: list[object]) -> Timing:
-    # Users have bytecode.
-    environment = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
-    launch = [sys.executable, "-S", "-c", LAUNCHER, *map(str, command)]
-    finished = subprocess.run(launch, capture_output=True, text=True, env=environment)
-    if finished.returncode:
-        sys.exit(f"{' '.join(map(str, command))} failed:\n{finished.stderr}")
-    seconds, cpu_seconds, megabytes = map(float, finished.stderr.split()[-3:])
-    return Timing(seconds, cpu_seconds, megabytes, finished.stdout)
-
-
-def medians(commands: dict[str, list[object]], repeats: int) -> dict[str, Timing]:
-    """The commands run in turns, so that a change in the machine's load touches all alike."""
-    rounds = [{name: timed(command) for name, command in commands.items()} for _ in range(repeats)]
-    found = {}
-    for name in commands:
-        seconds, cpu_seconds, megabytes, outputs = zip(*(each[name] for each in rounds), strict=True)
-        found[name] = Timing(statistics.median(seconds), statistics.median(cpu_seconds), max(megabytes), outputs[0])
-    return found
 
 
 def scorers(gold: Path, predicted: Path, python: str) -> dict[str, list[object]]:
@@ -156,10 +115,8 @@ def measure(scratch: Path, python: str, tokens: int, repeats: int, clock: str) -
     precision, recall = check_agreement({name: timings[name] for name in field | in_documents})
 
     print(f"{tokens:,} tokens; median of {repeats}; {os.cpu_count()} cores; Python {platform.python_version()}")
-    print(f"{versions}. All give a strict precision of {precision:.6f} and a recall of {recall:.6f}.\n")
-    print("| Job | Seconds | CPU seconds | Peak MB |\n|---|--:|--:|--:|")
-    for name, timing in timings.items():
-        print(f"| {name} | {timing.seconds:.2f} | {timing.cpu_seconds:.2f} | {timing.megabytes:.0f} |")
+    print(f"{versions}. All give a strict precision of {precision:.6f} and a recall of {recall:.6f}.")
+    print_timings(timings)
 
     times = {name: getattr(timing, clock) for name, timing in timings.items()}
     ours, *peers = (times[name] for name in field)
@@ -177,12 +134,7 @@ def measure(scratch: Path, python: str, tokens: int, repeats: int, clock: str) -
         ("Time for `--help` over that to import click and NumPy", usage / imports, "at most", 1),
         ("Seconds that 10,000 resamples add to `compare`", resampled - few, "at most", 1),
     ]
-    print(
-        f"\n| Figure, by {'CPU' if clock == 'cpu_seconds' else 'wall'} time | Target | Measured | |\n|---|---|--:|---|"
-    )
-    for figure, value, side, bound in targets:
-        met = value >= bound if side == "at least" else value <= bound
-        print(f"| {figure} | {side} {bound} | {value:.2f} | {'met' if met else 'missed'} |")
+    print_targets(targets)
 
 
 def main() -> None:
