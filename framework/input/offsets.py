@@ -73,10 +73,11 @@ class OffsetCheck:
             return tuple(record.mentions)
         if text is None:
             return self._without_text(record, document)
+        first_crlf = text.find("\r\n")
         if (exact := _exact(record, text)) is not None:
             for index, (stated, _) in enumerate(record.stated):
                 if stated is None:
-                    self._note_odd_edges(exact[index], document, text)
+                    self._note_odd_edges(exact[index], document, text, first_crlf)
             return tuple(exact)
         reading = _read(record, text, record.units[0])
         if any(reading.verdicts) and not text.isascii():
@@ -93,7 +94,7 @@ class OffsetCheck:
             mentions.append(mention)
             stated, line = record.stated[index]
             if stated is None:
-                self._note_odd_edges(mention, document, text)
+                self._note_odd_edges(mention, document, text, first_crlf)
             elif verdict is not Agreement.EXACT:
                 evidence = (
                     f"document {document} says {excerpt(stated)}, but offsets {_offsets(record, index)} "
@@ -146,7 +147,7 @@ class OffsetCheck:
             self._diagnosed_slips += min(verdicts.count(Agreement.WRONG), _DIAGNOSED)
             self._causes.update(_explained(record, text, verdicts))
 
-    def _note_odd_edges(self, mention: Mention, document: str, text: str) -> None:
+    def _note_odd_edges(self, mention: Mention, document: str, text: str, first_crlf: int) -> None:
         """With no stated text to check, these are the only signs that offsets have drifted."""
         begin, end = mention.begin, mention.end
         if begin == end:
@@ -162,7 +163,7 @@ class OffsetCheck:
             self._cuts += 1
         else:
             return
-        if text.find("\r\n", 0, end) >= 0:
+        if 0 <= first_crlf <= end - 2:
             kind += " (the text has CRLF line ends; the offsets may count them as one character)"
         elif not text.isascii() and not text[max(0, end - 2000) : end].isascii():
             kind += " (the text is not ASCII; the offsets may count bytes or UTF-16 units)"
