@@ -1,8 +1,9 @@
 """The files that the scoring benchmarks read: real tags, with seeded errors as predictions."""
 
+import json
 import random
 import re
-from itertools import cycle
+from itertools import accumulate, cycle
 from pathlib import Path
 from typing import NamedTuple
 
@@ -63,3 +64,23 @@ def write_conll(folder: Path, sentences: list[Sentence], *, document: int = 0) -
                 rows = zip(sentence.tokens, getattr(sentence, side), strict=True)
                 file.write("".join(f"{token}\t{tag}\n" for token, tag in rows) + "\n")
     return folder / "gold.conll", folder / "predicted.conll"
+
+
+def write_jsonl(folder: Path, documents: int, *, metadata: bool = False) -> tuple[Path, Path]:
+    """A gold and a predicted file in one order. Each document is a sentence, with its text on both sides."""
+    folder.mkdir()
+    sentences = tagged_sentences(min(1_300_000, 30 * documents))
+    for side in ("gold", "predicted"):
+        records = [_record(sentence.tokens, getattr(sentence, side)) for sentence in sentences]
+        with (folder / f"{side}.jsonl").open("w", encoding="utf-8") as file:
+            for number, record in zip(range(documents), cycle(records)):
+                print(json.dumps({"id": f"d{number}", **record} | ({"year": 2000} if metadata else {})), file=file)
+    return folder / "gold.jsonl", folder / "predicted.jsonl"
+
+
+def _record(tokens: list[str], tags: list[str]) -> dict[str, object]:
+    begins = list(accumulate((len(token) + 1 for token in tokens), initial=0))
+    spans = [
+        {"start": begins[first], "end": begins[after] - 1, "label": label} for first, after, label in spans_of(tags)
+    ]
+    return {"text": " ".join(tokens), "spans": spans}
