@@ -1,6 +1,8 @@
+import io
 import json
 import os
 import signal
+import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -66,16 +68,26 @@ def reference_cases(data):
     return data.parent / "cases"
 
 
+def as_bytes(content):
+    """A list of objects becomes JSON Lines, and a mapping from names to contents a zip."""
+    if isinstance(content, dict):
+        with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+            for name, member in content.items():
+                archive.writestr(name, as_bytes(member))
+        return packed.getvalue()
+    if isinstance(content, list):
+        content = "".join(json.dumps(item) + "\n" for item in content)
+    return content if isinstance(content, bytes) else content.encode()
+
+
 @pytest.fixture
 def write(tmp_path):
-    """write(name, content) makes a file, byte for byte, in the test's folder. A list of objects becomes JSON Lines."""
+    """write(name, content) makes a file, byte for byte, in the test's folder."""
 
     def write_file(name, content):
-        if isinstance(content, list):
-            content = "".join(json.dumps(item) + "\n" for item in content)
         path = tmp_path / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        path.write_bytes(as_bytes(content))
         return path
 
     return write_file

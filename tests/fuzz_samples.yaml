@@ -6,6 +6,29 @@ readers:
       g.jsonl: '{"id": "1", "text": "Qel2 binds ZRP é.", "spans": [[0, 4, "Gene"]]}'
       a.jsonl: '{"id": "1", "answer": "Here: [{\"text\": \"Qel2\", \"label\": \"Gene\"}, {\"text\": \"Xa\""}'
       a.csv: "id,answer\n1,\"<Gene>Qel2</Gene> bound <span class=\"\"Gene\"\">zrp</span>.\"\n"
+  answer-files:
+    format: answers
+    commands:
+      - score good/g.jsonl bad/a --pred-format answers --errors errors.csv
+      - score good/g.jsonl bad/a --pred-format answers --pred-with marks=@@{text}## --pred-with all_occurrences=true
+    files:
+      g.jsonl: '[{"id": "1", "text": "Qel2 kinase", "spans": []}, {"id": "2", "text": "ZRP [1]", "spans": []}, {"id": "3", "text": "é gout", "spans": []}]'
+      a/1.txt: "<think>Hm.</think>```json\n{'Gene': ['Qel2 kinnase'], 'entities': [['Gene', 'qel2']]}\n```"
+      a/2.md: "[@@ZRP## [1]](Gene)"
+      a/3.json: '{"choices": [{"message": {"content": "{\"Disease\": [\"gout\"]}"}, "finish_reason": "length"}]}'
+  answer-windows:
+    format: answers
+    commands: [score good/g.conll bad/a.json --pred-format answers, score good/g.conll bad/b.json --pred-format answers]
+    files:
+      g.conll: "Qel2 B-G\nbinds O\n\nZRP B-G\n"
+      a.json: '[{"id": "1", "window": "0-10", "answer": ["Qel2"]}, {"id": "1", "window": "11-14", "answer": {"G": ["ZRP"]}}]'
+      b.json: '[{"custom_id": "1:1", "response": {"body": {"choices": [{"message": {"content": "<G>Qel2</G> binds"}}]}}}, {"id": "1:2", "answer": "none"}]'
+  other-text:
+    format: jsonl
+    commands: [score good/g.json bad/p.json --align, score bad/g.json good/p.json --align --level token]
+    files:
+      g.json: '{"text": "Qel2 (α-chain) binds ZRP in T cells.", "spans": [[0, 4, "G"]]}'
+      p.json: '{"text": "qel2 -LRB- a-chain -RRB- bound ZPR in T cells", "spans": [[0, 4, "G"], [31, 34, "G"]], "relations": [{"label": "B", "head": 0, "tail": 1}]}'
   pubtator:
     files:
       a.pubtator: "7|t|Qel2 in gout\n7|a|A é case of ZRP.\n7\t0\t4\tQel2\tGene\t11,12\n7\t25\t28\tZRP\tGene\t-1\n7\tCID\t11\t12\n\n8|t|No.\n8|a|\n"
@@ -30,6 +53,18 @@ readers:
       c/a.ann: "T1\tGene 2 6\tQel2\nT2\tGene 11 14;15 19\tZRP bind\nN1\tReference T1 Entrez:11\tQel2\nR1\tBinds Arg1:T1 Arg2:T2\n#1\tAnnotatorNotes T1\tsure\n"
   conll:
     files: {a.conll: "-DOCSTART- -X- O\n# doc_id = d1\n\nQel2 NN B-GENE\n# NN I-GENE\nbinds VB O\n\nZRP NN B-DNA\n\n###MEDLINE:7\n\nNo DT O\n"}
+  brat-links:
+    format: brat
+    commands: [score bad good --level relation, score good bad --attribute Negated, convert bad out --to xmi --overwrite]
+    files:
+      a.txt: "Qel2 binds ZRP."
+      a.ann: "T1\tGene 0 4\tQel2\nT2\tGene 11 14\tZRP\nA1\tNegated T1\nA2\tSure T2 0.5\nR1\tBinds Arg2:T1 Arg1:T2\nE1\tBind:T1 Theme:T2\nN1\tRef Annotation:T1 Referent:7\n"
+  conll-nested:
+    format: conll
+    files: {a.tsv: "# newdoc id = d1\n1\tPort\tB-LOC\tB-PER\n2\tAlder\tI-LOC\tO\n\n1-2\tim\t_\t_\n1\tin\tO\tO\n"}
+  conll-confidence:
+    format: conll
+    files: {a.tsv: "token\ttag\tconfidence\nQel2\tB-GENE\t0.9\ntwo\tM-GENE\t0.5\nx\tE-GENE\t1\nbinds\tO\t1.0\n"}
   conll-table:
     format: conll
     files: {a.csv: "sentence,token,tag\n1,Qel2,S-GENE\n1,\",\",O\n2,ZRP,B-DNA\n2,one,E-DNA\n"}
@@ -58,6 +93,25 @@ readers:
       - convert bad/a.jsonl a.txt --to pubtator --overwrite
     files:
       a.jsonl: '{"id": "d1", "text": "Ada left", "spans": [{"start": 0, "end": 3, "label": "PER", "ids": ["1"], "score": 0.5}]}'
+  json-relations:
+    format: jsonl
+    commands:
+      - score bad/a.json good/a.json --level relation --undirected
+      - score good/a.json bad/a.json --attribute negated --min-score 0.2
+      - score bad/a.json good/a.json --by year
+    files:
+      a.json: |
+        {"text": "Ada met Bo", "meta": {"year": 1843}, "relations": [{"type": "Met", "from_id": "a", "to_id": "b", "score": 0.5}],
+         "spans": [{"id": "a", "start": 0, "end": 3, "label": "PER", "score": 1, "attributes": {"negated": true}}, {"id": "b", "start": 8, "end": 10, "label": "PER", "score": 0.5}]}
+  prodigy:
+    format: jsonl
+    files:
+      a.json: |
+        [{"text": "Ada met Bo", "_input_hash": 7, "_annotator_id": "a", "answer": "accept", "spans": [{"start": 0, "end": 3, "label": "PER"}, {"start": 4, "end": 7, "label": "X", "answer": "reject"}]},
+         {"text": "Ada met Bo", "_input_hash": 7, "spans": [{"start": 8, "end": 10, "label": "ORG"}], "relations": [{"head_span": {"start": 8, "end": 10, "label": "ORG"}, "child_span": {"start": 8, "end": 10, "label": "ORG"}, "label": "Is"}]}]
+  token-pieces:
+    format: jsonl
+    files: {a.json: '{"text": "Adam left", "entities": [{"entity": "B-PER", "index": 1, "word": "Ada", "start": 0, "end": 3, "score": 0.5}, {"entity": "I-PER", "index": 2, "word": "##m", "start": 3, "end": 4}]}'}
   doccano:
     files:
       a.jsonl: |
@@ -119,6 +173,16 @@ readers:
         [{"id": 1, "data": {"text": "😀 Ada left"}, "annotations": [{"completed_by": {"id": 1, "email": "a@example.org"},
           "was_cancelled": false, "result": [{"id": "r", "type": "labels", "from_name": "label", "to_name": "text",
           "score": 0.5, "value": {"start": 2, "end": 5, "text": "Ada", "labels": ["PER"]}}]}], "predictions": []}]
+  label-studio-relations:
+    format: label-studio
+    commands: [score bad/a.json good/a.json --level relation, inspect bad/a.json, agree bad/a.json good/a.json]
+    files:
+      a.json: |
+        [{"id": 1, "data": {"text": "Ada met Bo"}, "annotations": [{"completed_by": 1, "result": [
+          {"id": "a", "from_name": "label", "value": {"start": 0, "end": 3, "labels": ["PER"]}},
+          {"id": "a", "from_name": "sure", "value": {"start": 0, "end": 3, "choices": ["yes"]}},
+          {"id": "b", "from_name": "label", "value": {"start": 8, "end": 10, "taxonomy": [["PER", "man"]]}},
+          {"from_id": "a", "to_id": "b", "direction": "bi", "labels": ["Met"]}]}]}]
   label-studio-min:
     format: label-studio
     files:
@@ -141,6 +205,24 @@ readers:
         {"source": "s", "key": "k", "documents": [{"id": "7", "relations": [], "passages": [{"offset": 0, "text": "Qel2 é",
          "annotations": [{"infons": {"type": "Gene", "identifier": "11"}, "text": "Qel2", "locations": [{"offset": 0, "length": 4}]}]},
          {"offset": 7, "sentences": [{"offset": 7, "text": "ZRP."}]}]}]}
+  bioc-relations:
+    format: bioc
+    commands: [score bad/a.json good/a.json --level relation, inspect bad/a.json]
+    files:
+      a.json: |
+        {"source": "s", "key": "k", "documents": [{"id": "7", "passages": [{"offset": 0, "text": "Qel2 ZRP", "annotations": [
+          {"id": "1", "infons": {"type": "Gene", "sure": "true"}, "locations": [{"offset": 0, "length": 4}]}, {"id": "2", "infons": {"type": "Gene"}, "locations": [{"offset": 5, "length": 3}]}]}],
+         "relations": [{"infons": {"type": "Binds"}, "nodes": [{"refid": "1", "role": "Arg1"}, {"refid": "2", "role": "Arg2"}]}, {"infons": {"type": "CID", "entity1": "D1", "entity2": "D2"}}]}]}
+  project:
+    format: conll
+    commands: [inspect bad, agree bad, score bad good --gold-with annotator=a --pred-with annotator=b]
+    files:
+      exportedproject.json: |
+        {"source_documents": [{"name": "d.txt", "state": "CURATION_FINISHED"}],
+         "annotation_documents": [{"name": "d.txt", "user": "a", "state": "FINISHED"}, {"name": "d.txt", "user": "b", "state": "FINISHED"}]}
+      annotation/d.txt/a.conll: "Ada B-PER\nleft O\n"
+      annotation/d.txt/b.conll: "Ada B-ORG\nleft O\n"
+      curation/d.txt/CURATION_USER.conll: "Ada B-PER\nleft O\n"
   genia:
     files:
       a.xml: |

@@ -28,9 +28,11 @@ import yaml
 import spanbench
 from spanbench.api.plugins import make_registry
 from spanbench.engines.lexicon import read_lexicon
+from spanbench.engines.llm import chat
 from spanbench.engines.taggers.crf import Crf
 from spanbench.engines.wrappers import command, service, standoff
 from spanbench.framework.input.aligner.alignment import Alignment
+from spanbench.framework.input.answers.reading import AnswerRules, read_answer
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs interval timers")
 
@@ -192,7 +194,7 @@ def test_uima_readers(fuzz_commands, write, format):
     fuzz_commands(files_of(Path("bad")), *reader_lines(format, "cas"))
 
 
-@pytest.mark.parametrize("name", ["spans.parquet", "documents.parquet", "documents.arrow"])
+@pytest.mark.parametrize("name", ["spans.parquet", "documents.parquet", "documents.arrow", "documents.feather"])
 def test_columnar_files(fuzz_commands, require, name):
     require(find_spec("pyarrow"), "needs pyarrow")
     import pyarrow.parquet
@@ -203,12 +205,53 @@ def test_columnar_files(fuzz_commands, require, name):
         [span if "spans" in name else {"id": "7", "tokens": ["Qel2", "binds"], "ner_tags": [1, 0]}],
         metadata={"huggingface": json.dumps({"info": {"features": features}})},
     )
-    if name.endswith(".arrow"):
-        with pyarrow.ipc.new_stream(name, table.schema) as stream:
-            stream.write_table(table)
-    else:
+    if name.endswith(".parquet"):
         pyarrow.parquet.write_table(table, name, compression="none")
+    else:
+        with (pyarrow.ipc.new_stream if name.endswith(".arrow") else pyarrow.ipc.new_file)(name, table.schema) as out:
+            out.write_table(table)
     fuzz_commands([Path(name)], f"inspect {name}", f"score {name} {name}")
+
+
+def test_a_datasets_features(fuzz, write, require):
+    require(find_spec("pyarrow"), "needs pyarrow")
+    import pyarrow.parquet
+
+    spans = {"start": {"_type": "Value"}, "label": {"_type": "ClassLabel", "names": ["Gene"]}}
+    path = write("features", [{"info": {"features": {"spans": {"_type": "Sequence", "feature": spans}}}}])
+    table = pyarrow.Table.from_pylist([{"text": "Qel2", "spans": {"start": [0], "end": [4], "label": [0]}}])
+
+    def use(chance):
+        pyarrow.parquet.write_table(table.replace_schema_metadata({"huggingface": path.read_bytes()}), "a.parquet")
+        return spanbench.inspect("a.parquet")
+
+    assert use(None).labels == {"Gene": 1}
+    fuzz([path], use)
+
+
+@pytest.mark.parametrize(
+    "predicted",
+    [
+        [{"id": "1", "spans": [{"start": 0, "end": 4, "label": "G", "score": 0.5}]}],
+        [{"doc_id": "1", "start": 0, "end": 4, "label": "G", "text": "Qel2", "ids": ["7"], "sure": True}],
+        [{"id": "1", "answer": [{"text": "Qel2", "label": "G"}]}],
+    ],
+    ids=["records", "rows", "answers"],
+)
+def test_python_objects(fuzz, write, predicted):
+    path = write("objects", json.dumps(predicted))
+
+    def use(chance):
+        try:
+            objects = json.loads(path.read_bytes())
+        except (ValueError, RecursionError):
+            return None
+        # A string would be taken for a path.
+        gold = [{"id": "1", "text": "Qel2 binds", "spans": [[0, 4, "G"]]}]
+        return spanbench.score(gold, objects if isinstance(objects, list) else [objects], match="strict")
+
+    assert use(None).get().tp == 1
+    fuzz([path], use)
 
 
 @pytest.mark.parametrize("part", ["a.xlsx", "xl/worksheets/sheet1.xml", "xl/workbook.xml"])
@@ -343,6 +386,24 @@ def test_a_services_answer(fuzz, write, monkeypatch):
     fuzz([path], use)
 
 
+def test_a_chat_completion(fuzz, write):
+    """No request is made."""
+    choice = {"message": {"content": [{"type": "text", "text": '["Qel2"]'}]}, "finish_reason": "stop"}
+    usage = {"prompt_tokens": 3, "completion_tokens": 2, "total_tokens": 6}
+    path = write("answer", [{"model": "m", "choices": [choice], "usage": usage}])
+    endpoint = SimpleNamespace(
+        url="", post=lambda body, **options: path.read_bytes(), shown=str, hide=lambda answer, **options: answer
+    )
+
+    def use(chance):
+        with suppress(spanbench.EngineError):
+            reply = chat.complete(endpoint, {"model": "m", "messages": [{"content": "Qel2"}]}, None)
+            return read_answer(reply.answer, "Qel2 binds", AnswerRules())
+
+    assert len(use(None).mentions) == 1
+    fuzz([path], use)
+
+
 def test_alignment(fuzz, write):
     text = write("text", 'Qel2 (α-chain) & "ZRP-1" bind p53 p53, e\u0301 <i> 😀 \\n in T cells of the thymus.')
     rendering = write("rendering", "Qel2 -LRB- a - chain -RRB- &amp; `` ZRP-1 '' bind p53 , é &lt;i&gt; ? in T cells")
@@ -378,6 +439,16 @@ def test_crf_model(fuzz, write, part):
         path.unlink()
 
     fuzz([write("model", content)], use, encode=encode)
+
+
+@pytest.mark.slow
+def test_runs_that_are_compared(fuzz_commands, write):
+    write("a.pubtator", SAMPLES["readers"]["pubtator"]["files"]["a.pubtator"])
+    write("c.yaml", "corpora: {a: {use: pubtator, with: {path: a.pubtator}}}\nengines: {r: {use: rules}}")
+    for run in ("good", "bad"):
+        spanbench.run("c.yaml", out=run, jobs=0)
+    files = [path for path in files_of(Path("bad")) if path.suffix not in (".html", ".svg", ".png")]
+    fuzz_commands(files, "diff good bad", "compare bad good")
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,8 @@
 """Agreement between annotators."""
 
 import csv
-import io
 import json
 import random
-import zipfile
 from itertools import combinations, permutations
 
 import pytest
@@ -28,14 +26,6 @@ def agreement(*sources, **options):
 
 def pairs(content, *keys):
     return {(row["a"], row["b"]): tuple(row[key] for key in keys) for row in content["pairs"]}
-
-
-def zipped(members):
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w") as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return stream.getvalue()
 
 
 def brat(spans):
@@ -65,7 +55,7 @@ def brat_folders(write):
     members |= {f"project/{name}/d1.ann": brat(spans) for name, spans in WORK.items()}
     # A text with no .ann file is not finished.
     members |= {"project/ann/d2.txt": TEXT, "project/ann/d2.ann": brat([ADA]), "project/bob/d2.txt": TEXT}
-    return write("brat.zip", zipped(members))
+    return write("brat.zip", members)
 
 
 def inception(format):
@@ -90,13 +80,13 @@ def inception(format):
             folder, own = f"{'curation' if user == 'CURATION_USER' else 'annotation'}/{document}.txt", content(spans)
             if format == "xmi":
                 inner = {f"{user}.xmi": own.to_xmi(), "TypeSystem.xml": own.typesystem.to_xml()}
-                members[f"{folder}/inception-document{len(members)}.zip"] = zipped(inner)
+                members[f"{folder}/inception-document{len(members)}.zip"] = inner
             else:
                 members[f"{folder}/{user}.{format}"] = own
         states = [
             {"name": f"{document}.txt", "user": user, "state": state} for document, user, _, state in work if state
         ]
-        return write("p.zip", zipped(members | {"exportedproject.json": json.dumps({"annotation_documents": states})}))
+        return write("p.zip", members | {"exportedproject.json": json.dumps({"annotation_documents": states})})
 
     return export
 
@@ -120,7 +110,7 @@ def doccano(write):
     lines = {
         n: json.dumps({"id": 1, "text": TEXT, "label": s, "Comments": []}) for n, s in {**WORK, "admin": []}.items()
     }
-    return write("export.zip", zipped({f"{name}.jsonl": line for name, line in lines.items()}))
+    return write("export.zip", {f"{name}.jsonl": line for name, line in lines.items()})
 
 
 def old_doccano(write):
@@ -343,9 +333,9 @@ def test_refusals(sources, options, error, message):
 
 def test_the_parts_of_one_annotators_work_are_not_taken_for_annotators(write, cli):
     write("one/d1.txt", TEXT), write("one/d1.ann", brat([ADA]))
-    write("members.zip", zipped({f"{n}.jsonl": json.dumps(record(*s)) for n, s in {"ann": [ADA], "admin": []}.items()}))
+    write("members.zip", {f"{n}.jsonl": json.dumps(record(*s)) for n, s in {"ann": [ADA], "admin": []}.items()})
     tags = "Ada B-PER\n"
-    write("p.zip", zipped({"annotation/d.txt/ann.conll": tags, "curation/d.txt/CURATION_USER.conll": tags}))
+    write("p.zip", {"annotation/d.txt/ann.conll": tags, "curation/d.txt/CURATION_USER.conll": tags})
     for path in ("one", "members.zip", "p.zip"):
         outcome = cli("agree", path)
         assert (outcome.status, "does not hold the work of two annotators" in outcome.stderr) == (2, True)

@@ -1,8 +1,6 @@
 """Project exports, laid out as INCEpTION's AnnotationDocumentExporter and CuratedDocumentsExporter write them."""
 
-import io
 import json
-import zipfile
 
 import pytest
 
@@ -11,19 +9,11 @@ import spanbench
 JAVA = b"\xac\xed\x00\x05"
 
 
-def zipped(members):
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w") as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return stream.getvalue()
-
-
 def secondary(format, user, label):
     """The name and content of a file in which "Ada" has this label."""
     cas = spanbench.new_cas("Ada sang")
     cas.add(cas.typesystem.get_type("spanbench.Mention")(begin=0, end=3, label=label))
-    xmi = zipped({f"{user}.xmi": cas.to_xmi(), "TypeSystem.xml": cas.typesystem.to_xml()})
+    xmi = {f"{user}.xmi": cas.to_xmi(), "TypeSystem.xml": cas.typesystem.to_xml()}
     return {
         "xmi": (f"{user}.zip", xmi),
         "random-zip": (f"webanno{sum(user.encode())}export.zip", xmi),
@@ -50,7 +40,7 @@ def project(write):
                 if format:
                     name, content = secondary(format, user, user)
                     members[f"{folder}/{document}/{name}"] = content
-        return write("project.zip", zipped(members | {"exportedproject.json": json.dumps(manifest)}))
+        return write("project.zip", members | {"exportedproject.json": json.dumps(manifest)})
 
     return make
 

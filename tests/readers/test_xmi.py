@@ -1,6 +1,3 @@
-import io
-import zipfile
-
 import pytest
 
 TEXT = "😀 Ada saw Köln"
@@ -44,14 +41,6 @@ def xmi(*annotations, text=TEXT, version="1.0", unindexed=0):
         f'{"".join(elements)}<cas:Sofa xmi:id="1" sofaNum="1" sofaID="_InitialView" sofaString="{text}"/>\n'
         f'<cas:View sofa="1" members="{members}"/>\n</xmi:XMI>\n'
     )
-
-
-def zipped(members):
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w") as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return stream.getvalue()
 
 
 @pytest.fixture
@@ -114,8 +103,8 @@ def test_xml_1_1_keeps_control_characters(export, load):
 
 
 def test_a_zipped_document_and_a_folder_of_them(write, load):
-    first = write("zips/a.zip", zipped({"d1.xmi": xmi(ADA), "TypeSystem.xml": TYPES}))
-    write("zips/b.zip", zipped({"d2.xmi": xmi(KOELN), "TypeSystem.xml": TYPES}))
+    first = write("zips/a.zip", {"d1.xmi": xmi(ADA), "TypeSystem.xml": TYPES})
+    write("zips/b.zip", {"d2.xmi": xmi(KOELN), "TypeSystem.xml": TYPES})
     assert load(first).covered == [("Ada", "PER")]
     assert load(first.parent).ids == ["d1", "d2"]
 
@@ -124,8 +113,8 @@ def project(**work):
     members = {"exportedproject.json": "{}", "source/d1.txt": TEXT, "annotation_ser/d1.txt/ann.ser": b"\xac\xed\0"}
     for user, annotations in work.items():
         folder = "curation" if user == "CURATION_USER" else "annotation"
-        members[f"{folder}/d1.txt/{user}.zip"] = zipped({f"{user}.xmi": xmi(*annotations), "TypeSystem.xml": TYPES})
-    return zipped(members)
+        members[f"{folder}/d1.txt/{user}.zip"] = {f"{user}.xmi": xmi(*annotations), "TypeSystem.xml": TYPES}
+    return members
 
 
 def test_a_project_gives_its_curated_documents(write, load, cli):
