@@ -1,13 +1,8 @@
 import json
 import re
-import threading
-from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 import yaml
-
-from spanbench.engines.wrappers import http_client
 
 TEXTS = ["TP53 binds MDM2.", "BRCA1 and insulin.", "No gene here.", "EGFR2 is mutated.", "KRAS4 needs insulin."]
 GENE = r"[A-Z]{2,}\d+|insulin"
@@ -35,36 +30,14 @@ def tagger(body):
     return completion(answer, usage=(100 * len(body["messages"]), 10))
 
 
-class Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append((self.path, self.headers, body))
-        status, content, *headers = self.server.respond(body)
-        content = json.dumps(content).encode()
-        with suppress(OSError):
-            self.send_response(status)
-            for name, value in {"Content-Length": len(content), **dict(*headers)}.items():
-                self.send_header(name, value)
-            self.end_headers()
-            self.wfile.write(content)
-
-    def log_message(self, *arguments):
-        pass
-
-
 @pytest.fixture
-def server(monkeypatch):
-    """A chat endpoint. `respond(body)` gives the status, the content and perhaps headers."""
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
+def server(json_server, monkeypatch):
+    """A chat endpoint."""
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
-    monkeypatch.setattr(http_client, "_FIRST_WAIT_SECONDS", 0.001)
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.respond, server.requests = tagger, []
-        server.tagger, server.completion = tagger, completion
-        server.url = f"http://127.0.0.1:{server.server_port}/v1"
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield server
-        server.shutdown()
+    json_server.respond = json_server.tagger = tagger
+    json_server.completion = completion
+    json_server.url += "/v1"
+    return json_server
 
 
 @pytest.fixture

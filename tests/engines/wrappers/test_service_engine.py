@@ -1,8 +1,5 @@
 import json
-import threading
 import time
-from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
 import pytest
@@ -15,39 +12,15 @@ SECRET = "s3cr3t/value"
 BERN2 = {"begin": "span.begin", "end": "span.end", "label": "obj", "text": "mention", "ids": "id"}
 
 
-class Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append((self.path, self.headers, body))
-        answers = self.server.answers
-        answer = answers.pop(0) if len(answers) > 1 else answers[0]
-        with suppress(OSError):
-            answer(self) if callable(answer) else self.answer(*answer)
-
-    def answer(self, status, content, headers=None):
-        content = content if isinstance(content, bytes) else json.dumps(content).encode()
-        self.send_response(status)
-        for name, value in ({"Content-Length": len(content)} | (headers or {})).items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(content)
-
-    def log_message(self, *arguments):
-        pass
-
-
 @pytest.fixture
-def server(monkeypatch):
+def server(json_server, monkeypatch):
     """Gives its `answers` in turn, and the last one from then on."""
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setenv("TAGGER_TOKEN", SECRET)
-    monkeypatch.setattr(http_client, "_FIRST_WAIT_SECONDS", 0.001)
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.answers, server.requests = [(200, FOUND)], []
-        server.url = f"http://127.0.0.1:{server.server_port}/plain"
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield server
-        server.shutdown()
+    server = json_server
+    server.answers = [(200, FOUND)]
+    server.respond = lambda body: server.answers.pop(0) if len(server.answers) > 1 else server.answers[0]
+    server.url += "/plain"
+    return server
 
 
 @pytest.mark.parametrize(
@@ -194,7 +167,7 @@ def test_a_run_stores_no_secret_and_caches_only_under_a_revision(server, cli, wr
 def test_retry_after_counts_by_the_clock_of_the_service(server, engine, tag, monkeypatch, retry_after, seconds):
     waits = []
     monkeypatch.setattr(http_client, "time", SimpleNamespace(monotonic=time.monotonic, sleep=waits.append))
-    monkeypatch.setattr(Handler, "date_time_string", lambda handler: "Sun, 06 Nov 1994 08:49:30 GMT")
+    monkeypatch.setattr(server.RequestHandlerClass, "date_time_string", lambda _: "Sun, 06 Nov 1994 08:49:30 GMT")
     server.answers = [(429, b"", {"Retry-After": retry_after}), (200, FOUND)]
     assert tag(engine("http", url=server.url), "p53") == [[(0, "p53", "gene")]]
     assert waits == [seconds]
