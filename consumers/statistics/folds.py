@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator
 
 
-def assign_folds(folds: int, seed: int) -> Iterator[int]:
+def shuffled_folds(folds: int, seed: int) -> Iterator[int]:
     """The fold of each document in turn. The first round is in order, so a small corpus fills the first folds."""
     generator = random.Random(seed)
     yield from range(folds)

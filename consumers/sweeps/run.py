@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from spanbench.consumers.statistics.folds import assign_folds
+from spanbench.consumers.statistics.folds import shuffled_folds
 from spanbench.consumers.sweeps import output
 from spanbench.consumers.sweeps.costs import RowCosts
 from spanbench.consumers.sweeps.layers import Layers, blocks_of
@@ -22,7 +22,7 @@ class SweepRun:
     def __init__(self, sweep: Sweep, first: Document, context: Context) -> None:
         self._sweep, self._context = sweep, context
         self._blocks = list(blocks_of(sweep))
-        self._folds = assign_folds(sweep.folds, sweep.seed)
+        self._folds = shuffled_folds(sweep.folds, sweep.seed)
         self._documents = 0
         self._costs = RowCosts(sweep)
         self._unanswered = np.zeros(len(sweep), np.int64)

@@ -7,7 +7,7 @@ from math import inf
 from typing import Any
 
 from spanbench.consumers.scoring.counting_rules import CountingRules
-from spanbench.consumers.statistics.folds import assign_folds
+from spanbench.consumers.statistics.folds import shuffled_folds
 from spanbench.consumers.thresholds.curve import Point, Steps, best_f1, best_recall, cross_validated, curve
 from spanbench.consumers.thresholds.tables import CURVES, THRESHOLDS, CurveSection, ThresholdSection
 from spanbench.framework.components import Context
@@ -30,7 +30,7 @@ class CurveTally:
         self._rules, self._context, self._seed = rules, context, seed
         self._goals: list[float | None] = [None, *dict.fromkeys(precisions)]
         self._steps = {key: [Steps() for _ in range(FOLDS)] for key in product(context.layers, rules.matchers)}
-        self._folds = assign_folds(FOLDS, seed)
+        self._folds = shuffled_folds(FOLDS, seed)
         self._units = 0
         self._unscored: Counter[str] = Counter()
 

@@ -11,7 +11,7 @@ import yaml
 
 import spanbench
 from spanbench import Mention
-from spanbench.consumers.statistics.folds import assign_folds
+from spanbench.consumers.statistics.folds import shuffled_folds
 
 TEXT = "aa bb cc dd ee"
 
@@ -145,7 +145,7 @@ def test_each_point_and_the_cross_validation_are_what_scoring_again_gives(option
         assert counts(vars(again.get())) == pytest.approx(counts(point))
         by_document[point["threshold"]] = list(again.document_counts[0].of("predicted", point["matcher"]))
     assert len(by_document) == 4
-    folds, pooled = [fold for fold, _ in zip(assign_folds(10, 0), gold, strict=False)], []
+    folds, pooled = [fold for fold, _ in zip(shuffled_folds(10, 0), gold, strict=False)], []
     for fold in range(10):
 
         def f1(threshold, fold=fold):
