@@ -18,7 +18,7 @@ BENCHMARKS = Path(__file__).parents[1] / "benchmarks"
         ("in_memory.py --tokens 3000", ["seqeval"], "| A batch | `performance_measure` |"),
         ("scoring_readers.py --sentences 20", [], "| xmi |"),
         ("pipeline.py abstracts sentences demo --documents 100", [], "demo\n\n| Process |"),
-        ("sweep.py demo", [], "times as fast as the plain one"),
+        ("sweep.py demo", [], "plain path over the fast one"),
     ],
     ids=["scoring", "in-memory", "readers", "pipeline", "sweep"],
 )
