@@ -130,7 +130,7 @@ def _record(item: Any, number: int) -> Any:
         return record
     hint = _ITEM_HINTS.get(kind, _SHAPES)
     if isinstance(item, str | Path):
-        hint = f"Several paths are given one by one, as in score(gold, first, second). {_SHAPES}"
+        hint = f"Tags go in a list for each sentence, as in [['B-PER', 'O']]. The gold is one path. {_SHAPES}"
         if isinstance(item, Path):
             raise ConfigError("a list is given in place of a path", hint=hint)
     elif isinstance(record, list):
@@ -138,5 +138,5 @@ def _record(item: Any, number: int) -> Any:
             return record  # spaCy's training pair.
         if all(isinstance(span, dict | list) for span in record):
             return {"spans": record}
-        hint = f"For lists of tags, use score_tags. {_SHAPES}"
+        hint = f"Lists of tags are for score and compare; for class numbers, use score_tags. {_SHAPES}"
     raise CorpusError(f"expected a document, found the {kind} {excerpt(str(item))}", line=number, hint=hint)

@@ -26,9 +26,10 @@ def test_match_can_be_repeated(cli, gold):
     ]
 
 
-def test_a_list_in_place_of_a_path_is_explained(gold):
+def test_a_list_of_paths_stands_for_its_systems_but_not_for_the_gold(gold):
+    assert spanbench.compare(gold, [gold, str(gold)]).scores == spanbench.compare(gold, gold, gold).scores
     with pytest.raises(spanbench.ConfigError, match="a list is given in place of a path"):
-        spanbench.score(gold, [gold])
+        spanbench.score([gold], gold)
 
 
 def test_a_gold_file_scored_alone_asks_for_predictions(cli, write):

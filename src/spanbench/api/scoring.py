@@ -18,6 +18,7 @@ from spanbench.api.reading import (
     reader_at,
 )
 from spanbench.api.system_folders import is_run_folder, runs_at, systems_in
+from spanbench.api.tag_lists import with_tag_readers
 from spanbench.consumers.analysis import SUSPECT_COLUMNS
 from spanbench.consumers.scoring.selection import Level
 from spanbench.consumers.scoring.spans import RESAMPLES, Spans
@@ -95,12 +96,15 @@ class AnalysisOptions(ScoreOptions, total=False):
 def score(gold: Source, *predictions: Source, intervals: bool = False, **options: Unpack[AnalysisOptions]) -> Results:
     """Score each of `predictions` against `gold`, in any mix of formats.
 
-    Each is a path, or objects: records, a data frame, a Dataset or spaCy Docs. A mapping gives systems their names.
+    Each is a path, or objects: lists of tags, records, a data frame, a Dataset or spaCy Docs. A mapping gives systems
+    their names, and a list of paths stands for its items.
     With no predictions, `gold` is a conlleval file, whose last two columns are gold and predicted.
     """
     systems = each_system(gold, predictions, options, notes := Notes())
     intervals = intervals or bool(options.get("report") or options.get("by"))
-    results = _run(gold, systems, options, _resampling(options) if intervals else {})
+    results = _run(
+        gold, systems, options, _resampling(options) if intervals else {}, explain=bool(options.get("report"))
+    )
     results.notes += notes
     if not predictions and any(isinstance(note, NoCommonLabel) for note in results.notes):
         results.notes.append(
@@ -138,7 +142,7 @@ def compare(
     elif len(named_systems(systems)) < 2:
         hint = (
             "Give the gold and two or more predictions, or run folders. For the systems in a folder, try FOLDER/*. "
-            "In Python, write compare(gold, a, b), or give a mapping of names to systems."
+            "In Python, write compare(gold, a, b), or name them: compare(gold, {'a': a, 'b': b})."
         )
         raise ConfigError("there is nothing to compare", hint=hint)
     else:
@@ -152,7 +156,7 @@ def _is_run(source: Source) -> bool:
 
 
 def each_system(gold: Source, predictions: Sequence[Source], options: ScoreOptions, notes: Notes) -> list[Source]:
-    """A folder or archive that holds several systems gives way to them."""
+    """A list of paths, and a folder or archive that holds several systems, give way to them."""
     pred_options = _for_side(options, options.get("pred_format"), options.get("pred_options"))
 
     def reader_of(path: Path) -> Reader:
@@ -160,8 +164,9 @@ def each_system(gold: Source, predictions: Sequence[Source], options: ScoreOptio
 
     systems: list[Source] = []
     gold_path = Path(gold) if is_path(gold) else None
-    for source in predictions:
-        systems += systems_in(Path(source), gold_path, reader_of, notes) if is_path(source) else [source]
+    for given in predictions:
+        for source in given if isinstance(given, list | tuple) and given and all(map(is_path, given)) else [given]:
+            systems += systems_in(Path(source), gold_path, reader_of, notes) if is_path(source) else [source]
     return systems
 
 
@@ -261,6 +266,7 @@ def stored_corpus(gold: Source, predictions: Sequence[Source], options: ScoreOpt
             raise ConfigError("there are no predictions to score", hint="Write score(gold, predicted).")
         _use_last_two_columns(Path(gold), registry, gold_options, pred_options)
         systems = {"predicted": gold}
+    gold, systems = with_tag_readers(gold, systems, options)
     corpus_name = name_of(Path(gold)) if is_path(gold) else "gold"
     skip, align = options.get("skip_unknown_documents", False), options.get("align", False)
     reader = as_reader(gold, corpus_name, registry, gold_options)
