@@ -50,13 +50,14 @@ def pair_tables(comparisons: Iterable[Row], output: Output) -> list[Table]:
         first = pairs[0]
         place = first["corpus"] if output == "terminal" else f"{first['corpus']}, {first['consumer']}"
         method = "{test} test over {units} {unit}s, {resamples} resamples, seed {seed}".format_map(first)
-        rows = [{**pair, "p": pair["p_value"], **_verdict(pair)} for pair in pairs]
+        rows = [{**pair, "p": pair["p_value"], **pair_verdict(pair, pair["delta_f1"])} for pair in pairs]
         caption = f"{place}: {method}; p is Holm-corrected within each matcher"
         tables.append(Table(caption, rows, columns=columns, remark=remark))
     return tables
 
 
-def _verdict(pair: Row) -> Row:
+def pair_verdict(pair: Row, delta: float) -> Row:
+    """It says "higher", since for some measures the lower value is the better one."""
     if pair["p_value"] >= 0.05:
         return {"verdict": "no clear difference"}
-    return {"verdict": f"{pair['a' if pair['delta_f1'] > 0 else 'b']} is better", "verdict_best": True}
+    return {"verdict": f"{pair['a' if delta > 0 else 'b']} is higher", "verdict_best": True}

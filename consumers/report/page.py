@@ -14,9 +14,11 @@ from spanbench.consumers.report.content import Content, Json
 from spanbench.consumers.report.figures.drawing import Figure
 from spanbench.consumers.report.figures.svg import to_svg
 from spanbench.consumers.tables.content import comparison_tables, section_tables
+from spanbench.consumers.tables.findings import ranked_totals
 from spanbench.framework.display import printable
 from spanbench.framework.results import Results
-from spanbench.framework.tables import Column, Row, Table
+from spanbench.framework.shown_notes import readable_notes
+from spanbench.framework.tables import Column, Row, Table, by_place
 
 # Each script under sections/ adds its tabs, in this order.
 _SECTIONS = ("findings", "scores", "tables", "errors", "sweeps", "documents", "provenance")
@@ -41,7 +43,8 @@ def page(content: Content, corpora: Sequence[Json], figures: Sequence[Figure]) -
         "findings": [vars(finding) | {"losses": list(finding.losses.items())} for finding in content.findings],
         "tables": _tables(results, content.manifest),
         "sections": {key: value for key, value in results.sections.items() if key in _DRAWN_BY_SCRIPTS},
-        "notes": results.notes,
+        "groups": _groups(results),
+        "notes": readable_notes(results.notes, results.scores),
         "manifest": content.manifest,
         "config": content.config,
         "sweepTables": content.sweep_tables,
@@ -62,6 +65,12 @@ def page(content: Content, corpora: Sequence[Json], figures: Sequence[Figure]) -
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
+
+
+def _groups(results: Results) -> list[Row]:
+    """Each group in the form of a total, with the interval of its mean."""
+    places = by_place(map(vars, results.scores))
+    return [total for scores in places for total in ranked_totals(results, scores) if "runs" in total]
 
 
 def _tables(results: Results, manifest: Json) -> list[tuple[str, list[Json]]]:

@@ -10,6 +10,7 @@ from spanbench.consumers.scoring.evaluation import Evaluation
 from spanbench.consumers.scoring.measuring import MeasureTally
 from spanbench.framework.components import Context
 from spanbench.framework.results import MEASUREMENTS
+from spanbench.framework.score_tables import pair_verdict
 from spanbench.framework.tables import Column, Row, Section, Table, by_place
 
 if TYPE_CHECKING:
@@ -101,7 +102,10 @@ class MeasurementComparisons(Section):
             columns = [Column("value", "name"), *_matcher_column(pairs), Column("a", "A"), Column("b", "B")]
             columns += [Column("verdict", "at p < 0.05"), Column("delta", "A - B", "+.4f")]
             columns += [Column("ci", "95% interval", "+.4f", whisker="delta"), Column("p", format=".3g")]
-            rows = [{**pair, "p": pair["p_value"], "verdict": _verdict(pair)} for pair in pairs]
+            rows = [
+                {**pair, "p": pair["p_value"], "verdict": pair_verdict(pair, pair["delta"])["verdict"]}
+                for pair in pairs
+            ]
             caption = "{corpus}, {consumer}: paired tests of the measures over {units} {unit}s, seed {seed}"
             caption = caption.format_map(pairs[0]) + "; p is Holm-corrected within each value"
             yield Table(caption, rows, columns=columns, record="measurement_comparison", quotes_corpus=False)
@@ -109,7 +113,3 @@ class MeasurementComparisons(Section):
 
 def _matcher_column(rows: Sequence[Row]) -> list[Column]:
     return [Column("matcher")] if any(row["matcher"] for row in rows) else []
-
-
-def _verdict(pair: Row) -> str:
-    return "no clear difference" if pair["p_value"] >= 0.05 else f"{'A' if pair['delta'] > 0 else 'B'} is higher"

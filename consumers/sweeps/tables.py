@@ -5,11 +5,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from spanbench.framework.display import counted, listed
 from spanbench.framework.oracles import MEANING
 from spanbench.framework.tables import Column, Row, Section, Table
 
 _RATIOS = {"precision": "precision", "recall": "recall", "f1": "F1"}
 _COSTS = ("input_tokens", "output_tokens", "money")
+_LEVELS = {
+    "concept": "a mention must have the right span and the right identifier",
+    "document": "the identifiers found in each document count, and their spans do not",
+}
+_COMBINERS = (
+    "overlap keeps every tagger's mentions, and the longest where they overlap.",
+    "consensus keeps the mentions on which at least `threshold` taggers agree.",
+)
 _LONGEST_VALUE = 60
 _ROWS_SHOWN = 5
 # A sweep over parameters alone is usually an ablation, which is read whole.
@@ -44,8 +53,9 @@ def _best_rows(place: str, sweep: Row, rows: Sequence[Row]) -> Table:
     titles |= {key: key.replace("_", " ") for key in _COSTS if any(row.get(key) for row in rows)}
     titles |= {"oracle": "gold from an oracle"} if "oracle" in sweep else {}
     named = [{**row, "parameters": _departures(row, rows, sweep["parameters"])} for row in shown]
+    best = f"the best {len(shown)} of " * (len(shown) < len(rows))
     return Table(
-        f"{place} {sweep['rows']:,} rows on {sweep['documents']:,} documents",
+        f"{place} {best}{sweep['rows']:,} rows on {sweep['documents']:,} documents",
         [{key: row[key] for key in titles} for row in named],
         columns=list(map(Column, titles, titles.values())),
         remark="\n".join(_findings(sweep)),
@@ -72,8 +82,11 @@ def best_combination(sweep: Row) -> Iterator[str]:
     if sweep["taggers"]:
         how = f" by {best['combiner']}" * ("+" in best["taggers"]) or " alone"
         votes = f" with threshold {best['threshold']}" if best["threshold"] else ""
-        level = sweep["measures"][sweep["objective"]]["level"]
-        yield f"At {level} level, the sweep chooses {best['taggers']}{how}{votes}."
+        tried = f"{counted(sweep['rows'], 'way')} to use {listed(sweep['taggers'])}"
+        yield f"A sweep tried {tried}, and chooses {best['taggers']}{how}{votes}."
+        measure = sweep["measures"][sweep["objective"]]
+        if meaning := _LEVELS.get(measure["level"]):
+            yield f"It scores the output of '{measure['layer']}' at {measure['level']} level: {meaning}."
 
 
 def verdict_of(sweep: Row) -> Iterator[str]:
@@ -83,7 +96,8 @@ def verdict_of(sweep: Row) -> Iterator[str]:
     if best.get("oracle"):
         yield f"That row {MEANING}."
     if validated := best["cross_validated"]:
-        yield f"Choosing by {validated['folds']}-fold cross-validation scores {name} {value.cell(validated)}."
+        expected = f"{name} {value.cell(validated)}"
+        yield f"On new documents like these, expect about {expected} ({validated['folds']}-fold cross-validation)."
     else:
         yield "There is no cross-validated score, which needs two documents or more."
 
@@ -92,7 +106,9 @@ def _findings(sweep: Row) -> Iterator[str]:
     objective, best = sweep["objective"], sweep["best"]
     measure = sweep["measures"][objective]
     name, order = _RATIOS.get(sweep["rank_by"], sweep["rank_by"]), "the lowest " if sweep["lowest_is_best"] else ""
-    yield f"Ranked by {order}{objective} {name} of '{measure['layer']}' [{measure['signature']}]"
+    if sweep["taggers"]:
+        yield from _COMBINERS
+    yield f"The rows are ranked by {order or 'the '}{name} of '{measure['layer']}'. Signature: {measure['signature']}"
     yield from verdict_of(sweep)
     yield f"A run folder has all rows in sweep.tsv, and the best as {best['config']}."
     if len(frontier := sweep["frontier"][objective]) > 1:

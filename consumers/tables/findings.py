@@ -13,7 +13,7 @@ from spanbench.consumers.scoring.ranking import RANKING
 from spanbench.consumers.tables.warnings import warnings_of
 from spanbench.framework.display import beside, listed
 from spanbench.framework.results import Comparison, Results
-from spanbench.framework.tables import COUNT, Column, Row, by_place
+from spanbench.framework.tables import Row, by_place
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -149,7 +149,8 @@ def _loss(results: Results, total: Row) -> str:
     if not most:
         return "none"
     kinds = [kind for kind, count in counts.items() if count == most]
-    return f"{listed(kinds)} ({Column('n', format=COUNT).cell({'n': most})}{' each' * (len(kinds) > 1)})"
+    count = f"{most:,.2f}".rstrip("0").rstrip(".")
+    return f"{listed(kinds)} ({count}{' each' * (len(kinds) > 1)})"
 
 
 def _error_classes(results: Results, total: Row) -> dict[str, int]:

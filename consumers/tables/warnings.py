@@ -1,23 +1,27 @@
 """What weakens or undoes a verdict. Like the findings, a warning holds no word or label of the corpus."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from spanbench.framework.display import listed
 from spanbench.framework.results import Results
 from spanbench.framework.tables import Row
 
-# Stored results keep these facts only in their notes. Nothing but numbers is taken over from a note.
-_FROM_NOTES = {
-    r"only (\d+) (document|sentence)s hold a mention": (
-        "Only {0} {1}s hold a mention: too few to trust an interval, or to show a small difference."
+# A report is also drawn from stored results, whose notes are plain text, so these are known by their wording.
+# Nothing but numbers is taken over from a note. The first warnings say all that their notes do.
+_REPLACING_NOTES = {
+    r"only \d+ (document|sentence)s hold a mention": (
+        "Fewer than 30 {0}s hold a mention: too few to trust an interval, or to show a small difference."
     ),
     r"one (document|sentence) is too few to resample": "One {0} is too few for an interval or a test.",
     r"there are no document breaks, so the (\d+) sentences are resampled": (
-        "The {0} sentences were resampled for want of documents, so a difference may look clearer than it is."
+        "There are no document breaks, so the {0:,} sentences are taken as independent. "
+        "If they are not, intervals and p-values are too small."
     ),
-    r"([\d,]+) resamples are too few for a corrected p": "{0} resamples are too few to show any difference.",
-    r"documents that the gold lacks, skipped: (\d+)": "Predicted documents that the gold lacks were left out: {0}.",
+}
+_FROM_NOTES = _REPLACING_NOTES | {
+    r"([\d,]+) resamples are too few for a corrected p": "{0:,} resamples are too few to show any difference.",
+    r"documents that the gold lacks, skipped: (\d+)": "Predicted documents that the gold lacks were left out: {0:,}.",
     r"the gold was not read from identical files": "The runs did not read their gold from identical files.",
 }
 _NO_PREDICTIONS = re.compile(r"gold documents with no predictions, all missed: (\d+)")
@@ -28,10 +32,32 @@ def warnings_of(results: Results, scores: Sequence[Row]) -> list[str]:
     totals = [score for score in scores if score["label"] is None]
     found = [*_labels(scores, totals), *_missing_answers(results, totals), *_unfair(results, totals)]
     for _, remark in _remarks(results, totals[0]):
-        for pattern, warning in _FROM_NOTES.items():
-            if hit := re.match(pattern, remark):
-                found.append(warning.format(*hit.groups()))
-    return list(dict.fromkeys(found))
+        found += (_filled(text, hit) for pattern, text in _FROM_NOTES.items() if (hit := re.match(pattern, remark)))
+    return list(dict.fromkeys([*found, *_empty_resamples(totals)]))
+
+
+def notes_beside(notes: Sequence[str], warnings: Collection[str]) -> list[str]:
+    """The notes that say more than these warnings do."""
+
+    def is_replaced(note: str) -> bool:
+        hits = ((re.search(f"(?:^|: ){pattern}", note), text) for pattern, text in _REPLACING_NOTES.items())
+        return any(hit and _filled(text, hit) in warnings for hit, text in hits)
+
+    return [note for note in notes if not is_replaced(note)]
+
+
+def _filled(warning: str, hit: re.Match[str]) -> str:
+    return warning.format(*(int(part.replace(",", "")) if part[0].isdigit() else part for part in hit.groups()))
+
+
+def _empty_resamples(totals: Sequence[Row]) -> Iterator[str]:
+    """Even a system with no error scores 0 on a resample that holds no mention."""
+    measured = [total for total in totals if total["tp"] and total["f1_low"] is not None]
+    if names := [total["system"] for total in measured if not total["f1_low"] or total["f1_low"] < total["f1"] == 1]:
+        yield (
+            f"The interval of {listed(names)} reaches so low because it comes from random draws of the corpus, "
+            "and a draw with no correct mention scores 0."
+        )
 
 
 def _labels(scores: Sequence[Row], totals: Sequence[Row]) -> Iterator[str]:

@@ -8,6 +8,7 @@ from typing import Any
 
 from spanbench.engines.wrappers.arguments import config_folder, found
 from spanbench.engines.wrappers.extras import installed_source, require_extra
+from spanbench.engines.wrappers.quiet import quiet_unless_failing
 from spanbench.engines.wrappers.windows import joined, windows
 from spanbench.framework.components import Engine, refuse_inputs
 from spanbench.framework.config.locations import Written, find_input
@@ -54,6 +55,7 @@ class Spacy(Engine):
             raise ConfigError(f"there is no spaCy pipeline '{self.model}'", key="model", hint=hint)
 
     @cached_property
+    @quiet_unless_failing()
     def _nlp(self) -> Any:
         import spacy
 

@@ -40,7 +40,7 @@ def test_runs_compare_as_their_predictions_do(run, write, cli):
         assert astuple(*results.comparisons)[4:] == astuple(expected)[4:]
         assert [row["system"] for row in results.sections["ranking"]] == names
         assert any("not read from identical files" in note for note in results.notes)
-    assert "new/m is better" in cli("compare", old, new, "--verbose").stdout
+    assert "new/m is higher" in cli("compare", old, new, "--verbose").stdout
     assert not any("identical" in note for note in spanbench.compare(gold, old, "new.jsonl").notes)
 
 

@@ -69,7 +69,7 @@ def test_results_and_comparisons_are_tables(files):
     page = parsed(results)
     scores, comparisons, *_ = map(rows_of, page.findall("table"))
     assert scores[2][:5] == ["b<i>", "strict", "0.5000", "0.5000", "0.5000"]
-    assert comparisons[1][:5] == ["strict", "a", "b<i>", "a is better", "+0.5000"]
+    assert comparisons[1][:5] == ["strict", "a", "b<i>", "a is higher", "+0.5000"]
     assert rows_of(parsed(results.comparisons[0])) == comparisons
     assert "gold, spans: measures" in page.text_content()
     assert ["b<i>", "strict", MARKUP, "0.0000"] in [row[:4] for row in rows_of(page.find("details"))]

@@ -1,12 +1,15 @@
 """What people see in a terminal: the answer, one table, the notes that matter, and how to see more."""
 
+import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
 from spanbench.framework.notes import Notes, Routine
 from spanbench.framework.registry import Registry
+from spanbench.framework.shown_notes import readable_notes
 
 TEXT = "Ann met Bob in Rome"
 ANN, BOB, ROME = [0, 3, "PER"], [8, 11, "PER"], [15, 19, "LOC"]
@@ -30,7 +33,7 @@ def test_the_demo_fits_in_45_lines(cli):
     lines = lines_of(cli("demo"))
     assert len(lines) <= 45
     assert lines[0].startswith("dictionary has the highest F1 under strict matching")
-    assert lines[1].startswith("Warning: Only 19 documents")
+    assert lines[1].startswith("Warning: Fewer than 30 documents")
 
 
 def test_seven_taggers_fit_in_45_lines(cli, data):
@@ -132,3 +135,58 @@ os.write(2, b"after\\n")
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (done.stdout, done.stderr.partition("Traceback")[0]) == ("", printed)
+
+
+@pytest.mark.slow
+def test_spacy_loads_quietly(capfd, monkeypatch):
+    spacy = pytest.importorskip("spacy")
+    from spanbench.engines.wrappers.spacy_pipeline import Spacy
+
+    def load(model):
+        os.write(2, b"loading\n")
+        return spacy.blank("en")
+
+    monkeypatch.setattr(spacy, "load", load)
+    assert Spacy(model="some_model")._nlp.lang == "en"
+    assert capfd.readouterr().err == ""
+
+
+@pytest.mark.parametrize(
+    ("command", "flag", "file"),
+    [
+        *((command, "--report", "out.html") for command in ("score", "compare", "sweep", "agree")),
+        ("score", "--errors", "out.tsv"),
+        ("compare", "--suspects", "out.tsv"),
+        ("agree", "--disagreements", "out.tsv"),
+    ],
+)
+def test_a_file_that_was_asked_for_is_named_and_not_suggested(command, flag, file, cli, files):
+    said = cli(command, *files, flag, file).stderr
+    assert f" is in {file}\n" in said and flag not in said
+
+
+def test_only_flags_that_were_not_given_are_suggested(cli, files):
+    assert cli("score", *files, "--per-label").stderr.splitlines()[-1] == (
+        "To see more, add --verbose for every table and note, or --report FILE for the errors in their texts."
+    )
+
+
+@pytest.mark.parametrize("command", [["compare"], ["compare", "--verbose"], ["sweep"]])
+def test_a_warning_is_not_repeated_as_a_note_and_no_note_names_the_only_scorer(command, cli, write):
+    layers = {"gold": [ANN, BOB], "a": [ANN], "b": [ANN, ROME]}
+    files = [write(f"{name}.jsonl", [{"text": TEXT, "spans": spans}] * 3) for name, spans in layers.items()]
+    lines = lines_of(cli(*command, *files))
+    assert [line.split()[0] for line in lines if "hold a mention" in line] == ["Warning:"]
+    assert "note: b: labels seen only in the predictions: 1 (LOC)" in lines
+    assert any("hold a mention" in note for note in cli(*command, *files, "--json").json["notes"])
+
+
+def test_notes_tell_several_scorers_from_systems():
+    scores = [SimpleNamespace(corpus="c", system="spans", consumer=name) for name in ("spans", "ids")]
+    notes = ["ids: spans: odd: 1 (ids: x)", "spans: odd"]
+    assert readable_notes(notes, scores) == ["consumer ids: spans: odd: 1 (ids: x)", "spans: odd"]
+
+
+def test_a_measures_verdict_names_the_system(cli, files):
+    lines = lines_of(cli("compare", *files, "--measure", "fbeta:beta=2", "--match", "strict"))
+    assert any(line.startswith("f2") and "strong is higher" in line for line in lines)

@@ -6,6 +6,7 @@ import pytest
 
 import spanbench
 from spanbench.cli.output import print_results
+from spanbench.consumers.statistics.resampler import FEW_UNITS
 from spanbench.consumers.tables.findings import findings_of
 from spanbench.framework.storage.stored_results import load_results
 
@@ -67,7 +68,7 @@ def test_classes_of_error_do_not_explain_another_matchers_score():
         (records(BOTH, label="Hidden"), 40, "No label is common to the gold and b"),
         (records([]), 40, "Nothing that is scored was predicted by b"),
         (records(BOTH, count=35), 40, "lowers the recall of b (5)"),
-        (records(BOTH, count=9), 9, "Only 9 documents hold a mention"),
+        (records(BOTH, count=9), 9, f"Fewer than {FEW_UNITS} documents hold a mention"),
     ],
 )
 def test_a_warning_stands_beside_the_verdict_and_quotes_nothing(rival, count, warning):
@@ -107,3 +108,42 @@ def test_scores_without_a_total_have_no_finding_and_are_printed(capsys):
     results.scores = [score for score in results.scores if score.label]
     print_results(results, verbose=False)
     assert findings_of(results) == [] and "Secret" in capsys.readouterr().out
+
+
+def test_large_counts_have_commas(write):
+    gold = write("gold.conll", "Ada B-PER\nleft O\n\n" * 1250)
+    silent = write("silent.conll", "Ada O\nleft O\n\n" * 1250)
+    (finding,) = findings_of(spanbench.compare(gold, gold, silent, match="strict", resamples=100))
+    assert finding.losses["silent"] == "missed (1,250)"
+    assert any("the 1,250 sentences" in warning for warning in finding.warnings)
+
+
+@pytest.mark.parametrize(("empty", "low"), [(0, 1), (2, 0)])
+def test_a_perfect_systems_interval_is_explained_where_it_falls_below_1(empty, low):
+    tags = [["O"]] * empty + [["B-PER"]] * (4 - empty)
+    results = spanbench.score(tags, tags, match="strict", intervals=True)
+    assert results.get().f1_low == low
+    assert any("no correct mention scores 0" in text for text in findings_of(results)[0].warnings) == (low == 0)
+
+
+@pytest.mark.parametrize(
+    ("count", "options", "warning"),
+    [
+        (1, {}, "One document is too few"),
+        (40, {"skip_unknown_documents": True}, "that the gold lacks were left out: 1."),
+        (40, {"resamples": 100}, "100 resamples are too few"),
+    ],
+)
+def test_notes_that_undo_a_verdict_become_warnings(count, options, warning):
+    extra = "skip_unknown_documents" in options
+    systems = {name: records([(0, end)], count=count + extra) for end, name in enumerate("abcde", 3)}
+    systems |= {"f": records(BOTH, count=count)}
+    systems["g"] = records(FIRST, count=count)
+    (finding,) = findings_of(spanbench.compare(records(BOTH, count=count), systems, match="strict", **options))
+    assert any(warning in text for text in finding.warnings)
+
+
+def test_the_report_of_score_names_the_errors_that_compare_does():
+    systems = {"half": records(FIRST), "short": records([(0, 6), (14, 19)])}
+    (finding,) = findings_of(spanbench.score(records(BOTH), systems, report="r.html", resamples=100))
+    assert finding.losses == compared(**systems).losses

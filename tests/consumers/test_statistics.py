@@ -25,7 +25,7 @@ def test_compare_gives_a_minus_b_with_holms_correction(cli, systems):
     assert 0 < rows[0]["ci_low"] < rows[0]["delta_f1"] < rows[0]["ci_high"]
     assert rows[0]["p_value"] == 2 / 2**6, "six documents differ, all one way"
     assert rows[1]["p_value"] == 3 * rows[1]["p_uncorrected"]
-    assert "good is better" in cli("compare", systems[0], systems[3], systems[1], "--verbose").stdout
+    assert "good is higher" in cli("compare", systems[0], systems[3], systems[1], "--verbose").stdout
 
 
 def test_a_run_of_eleven_systems_draws_what_the_correction_needs(cli, systems, write):

@@ -268,7 +268,7 @@ def test_comparisons_name_the_better_system_and_filter_by_either(opened, compare
     report.choose(System="careful")
     rows = report.rows(re.compile("randomization"))
     assert [(row["A"], row["B"]) for row in rows] == [("eager", "careful"), ("careful", "merging")]
-    assert {row["at p < 0.05"] for row in rows} == {"careful is better"}
+    assert {row["at p < 0.05"] for row in rows} == {"careful is higher"}
 
 
 def test_diagnostics_explain_their_kinds_and_shade_the_weakest_deepest(opened, compared):
@@ -365,3 +365,23 @@ def test_typing_sorts_nothing_anew_and_reads_no_mention_twice(opened, compared):
     report.page.get_by_role("searchbox").fill("gr")
     calls = report.page.evaluate("calls")
     assert calls["sorted"] == 0 and calls["covered"] < int(listed(report))
+
+
+def test_groups_stand_for_their_runs_among_the_scores(opened, compared):
+    files = [compared.parent / f"{name}.jsonl" for name in ("gold", *ANSWERS)]
+    results = spanbench.compare(*files, group={"pair": "[em]*"}, match="strict", resamples=200, report="r.html")
+    report = opened("r.html")
+    rows = report.rows("Scores")
+    assert [(row["System"], row["Runs"]) for row in rows] == [("careful", "1"), ("pair", "2")]
+    (pair,) = (group for group in results.sections["groups"] if group["group"] == "pair")
+    assert rows[1]["F1"].startswith(f"{pair['f1_mean']:.4f}")
+    report.choose(System="pair")
+    report.page.get_by_label("Single runs").check()
+    assert [row["System"] for row in report.rows("Scores")] == ["eager", "merging"]
+
+
+def test_equally_frequent_errors_come_in_the_terminals_order(opened):
+    gold = [{"text": "b a B A", "spans": [[at, at + 1, "G"] for at in (0, 2, 4, 6)]}]
+    results = spanbench.score(gold, [{"spans": []}], report="r.html")
+    listed = [miss["text"] for miss in results.sections["errors"][0]["misses"]]
+    assert [row["Text"] for row in opened("r.html", "#errors").rows("Frequent misses")] == listed == [*"ABab"]

@@ -36,7 +36,7 @@ def command(annotators: tuple[Path, ...], as_json: bool, verbose: bool, table: A
     Give a file or folder for each annotator, or one export or folder that holds them all.
     """
     results = spanbench.agree(*annotators, **options)
-    more = "each label, the documents with least agreement and the first disagreements"
+    more = {"--verbose": "each label, the documents with least agreement and the first disagreements"}
     answer = _answer(results.sections["agreement"])
     print_results(results, as_json=as_json, table=table, verbose=verbose, answer=answer, more=more)
 

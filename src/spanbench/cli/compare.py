@@ -62,6 +62,6 @@ def command(
         verbose=verbose,
         each_matcher=bool(options["match"]),
         unasked=() if options["errors"] else ("errors", "changes"),
-        more="every matcher, test and class of error, or --report FILE for the errors in their texts",
+        more={"--verbose": "every matcher, test and class of error", "--report FILE": "the errors in their texts"},
     )
     return results

@@ -24,7 +24,7 @@ def command(run_a: Path, run_b: Path, as_json: bool, verbose: bool, table: Any) 
     if as_json:
         print_json({"scores_differ": found.scores_differ, **found.sections, "notes": found.notes})
     else:
-        answer, more = _answer(found.sections["score_changes"]), "the documents that changed most"
+        answer, more = _answer(found.sections["score_changes"]), {"--verbose": "the documents that changed most"}
         print_results(found, table=table, verbose=verbose, answer=answer, unasked=["document_changes"], more=more)
         if table and not found.scores_differ:
             click.echo(answer, err=True)

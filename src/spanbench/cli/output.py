@@ -12,12 +12,21 @@ import click
 
 from spanbench.framework.display import printable
 from spanbench.framework.notes import Routine
+from spanbench.framework.shown_notes import readable_notes
 from spanbench.framework.tables import Cell, Table
 
 if TYPE_CHECKING:
     from spanbench.api.tables import TableFormat
     from spanbench.cli.layout import Answer
     from spanbench.framework.results import Results
+
+# The options that name a file to write, and what the file holds.
+_WRITTEN = {
+    "report": "The report",
+    "errors": "The list of errors",
+    "suspects": "The list of suspects",
+    "disagreements": "The list of disagreements",
+}
 
 
 def print_notes(notes: Iterable[str]) -> None:
@@ -62,29 +71,38 @@ def print_results(
     answer: str = "",
     each_matcher: bool = False,
     unasked: Collection[str] = (),
-    more: str = "every table and note",
+    more: Mapping[str, str] | None = None,
 ) -> None:
-    """For people: the answers and their tables, the notes, and then what `more` there is to see.
+    """For people: the answers and their tables, the notes, the files written, and then what `more` there is to see.
 
     `answer` is a command's own. Without `verbose`, the `unasked` sections are left out and routine notes are summed up.
+    `more` says what each of some options would show; those that were given are not suggested.
     """
-    brief = not (as_json or table or verbose)
+    brief, notes = not (as_json or table or verbose), results.notes
     if as_json:
         click.echo(results.to_json(), nl=False)
     elif table:
         _print_formatted(results, table, per_label)
     else:
         from spanbench.cli.layout import Answer, blocks_of
+        from spanbench.consumers.tables.warnings import notes_beside
 
         blocks = blocks_of(results, verbose=verbose, per_label=per_label, whole=each_matcher, unasked=unasked)
         _print_blocks([*[Answer(answer)] * bool(answer), *blocks])
+        notes = notes_beside(notes, [text for block in blocks if isinstance(block, Answer) for text in block.warnings])
     if brief:
         click.echo(err=True)
-    print_notes(_summed_up(results.notes) if brief else results.notes)
+    print_notes(readable_notes(_summed_up(notes) if brief else notes, results.scores))
+    given = context.params if (context := click.get_current_context(silent=True)) else {}
+    for option, what in _WRITTEN.items():
+        if given.get(option):
+            click.echo(f"{what} is in {printable(str(given[option]))}", err=True)
     if results.folder:
         click.echo(f"The run is in {results.folder}", err=True)
     if brief:
-        click.echo(f"To see more, add --verbose for {more}.", err=True)
+        offers = {"--verbose": "every table and note", **(more or {})}
+        unused = [flag for flag in offers if not given.get(flag.split()[0].lstrip("-").replace("-", "_"))]
+        click.echo(f"To see more, add {', or '.join(f'{flag} for {offers[flag]}' for flag in unused)}.", err=True)
 
 
 def _summed_up(notes: Sequence[str]) -> list[str]:

@@ -36,6 +36,7 @@ def command(
         table=table,
         verbose=verbose,
         each_matcher=bool(options["match"]),
-        more="every table and note, --per-label for each label, or --report FILE for the errors in their texts",
+        unasked=() if options["errors"] else ("errors", "changes"),
+        more={"--per-label": "each label", "--report FILE": "the errors in their texts"},
     )
     return results

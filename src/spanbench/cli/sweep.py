@@ -45,6 +45,5 @@ def command(
 
     with progress_bar() as progress, chosen_folder(out, "sweep") as out:
         results = spanbench.sweep(gold, *predictions, out=out, progress=progress, **options)
-    print_results(
-        results, as_json=as_json, verbose=verbose, unasked=["scores"], more="each system's scores and what it adds"
-    )
+    more = {"--verbose": "each system's scores and what it adds"}
+    print_results(results, as_json=as_json, verbose=verbose, unasked=["scores"], more=more)

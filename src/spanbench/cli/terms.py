@@ -73,6 +73,6 @@ def command(
         as_json=as_json,
         table=table,
         verbose=verbose,
-        more="every note, or --report FILE for the curve of precision at K",
+        more={"--verbose": "every note", "--report FILE": "the curve of precision at K"},
     )
     return results

@@ -69,7 +69,9 @@ function classesCard(view) {
 function frequentTable(key, name, view, tally, items, systems) {
   const spans = view.kind !== "identifiers";
   const rows = countsOf(items.filter(({ found }) => !spans || found.entry.document.text !== null));
-  rows.sort((a, b) => b.count - a.count || collator.compare(a.key[0], b.key[0]));
+  // Ties go by character codes, as in the terminal, so that both name the same errors first.
+  const order = (a, b) => (a > b) - (a < b);
+  rows.sort((a, b) => b.count - a.count || order(a.key[0], b.key[0]) || order(a.key[1], b.key[1]));
   return table(key, name, [
     textColumn(spans ? "Text" : "Identifier", ({ key }) => key[0], ({ key }) => toCases(key[0], view, tally, { ...systems, of: key })),
     spans && textColumn("Label", ({ key }) => key[1]),

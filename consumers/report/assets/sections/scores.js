@@ -16,20 +16,25 @@ function bestFirst(scores) {
     .flatMap((rivals) => grouped(rivals, ({ system }) => system).sort((a, b) => f1(b) - f1(a)).flat());
 }
 
+// Groups stand for their runs, which are shown on request.
 function scoresCard() {
+  const groups = data.groups.map((group) => ({ ...group, label: null })), hasGroups = groups.length > 0;
   const filters = ["Corpus", "Consumer", "System", "Matcher"].map((name) => {
-    const key = name.toLowerCase();
+    const key = name.toLowerCase(), offered = hasGroups && key === "system" ? groups : totals;
     // Scores under different matchers are not rivals, so a long table opens on one.
     const usual = key === "matcher" && totals.length > 30 ? 1 : 0;
-    return Object.assign(filterChoice(`scores.${key}`, name, totals.map((score) => score[key]), refresh, usual), { key });
+    return Object.assign(filterChoice(`scores.${key}`, name, offered.map((score) => score[key]), refresh, usual), { key });
   });
-  const perLabel = checkBox("scores.labels", "Per label", refresh);
+  const perLabel = checkBox("scores.labels", "Per label", refresh), runs = checkBox("scores.runs", "Single runs", refresh);
   const several = (key) => distinct(totals.map((score) => score[key])).length > 1;
   const severalLabels = distinct(data.scores.map((score) => score.label)).length > 2;
   const scores = table("scores", "Scores", [], [], { size: 50 }), ranked = bestFirst(data.scores);
+  const groupOf = new Map(groups.flatMap(({ group, systems }) => systems.map((system) => [system, group])));
 
   function refresh() {
-    const rows = ranked.filter((score) => (perLabel.value || score.label === null) && filters.every((f) => f.admits(score[f.key])));
+    const means = hasGroups && !runs.value && !perLabel.value;
+    const admitted = (score) => filters.every((f) => f.admits(f.key === "system" && !means ? groupOf.get(score.system) ?? score.system : score[f.key]));
+    const rows = (means ? bestFirst(groups) : ranked).filter((score) => (perLabel.value || score.label === null) && admitted(score));
     const least = Math.floor(10 * rows.reduce((low, row) => Math.min(low, row.f1, row.f1_low ?? 1), 0.9)) / 10;
     const most = Math.ceil(10 * rows.reduce((high, row) => Math.max(high, row.f1, row.f1_high ?? 0), least + 0.01)) / 10;
     scores.update(rows, [
@@ -42,8 +47,9 @@ function scoresCard() {
       intervalColumn("Recall", "recall"),
       intervalColumn("F1", "f1"),
       { title: `F1, ${least} to ${most}`, show: (row) => whisker(row.f1, row.f1_low, row.f1_high, least, most) },
-      severalLabels && fractionColumn("Macro F1", "macro_f1"),
-      ...["tp", "fp", "fn"].map((key) => numberColumn(key, key)),
+      ...(means
+        ? [fractionColumn("SD of F1", "f1_sd"), numberColumn("Runs", "runs")]
+        : [severalLabels && fractionColumn("Macro F1", "macro_f1"), ...["tp", "fp", "fn"].map((key) => numberColumn(key, key))]),
       totals.some((score) => score.unanswered) && numberColumn("Unanswered", "unanswered"),
     ]);
   }
@@ -52,10 +58,11 @@ function scoresCard() {
   const hasIntervals = totals.some((score) => score.f1_low != null);
   return card("Scores",
     remark(`Totals are micro averages${tablesBySection.has("terms") ? ", but for terms the tab Terms names the average" : ""}. `,
+      hasGroups && "A group’s scores are the means over its runs. ",
       hasIntervals && "The small figures are 95% bootstrap intervals. ",
       oracleLayers.length > 0 && `${ORACLE_MEANING}. `,
       "Under each matcher, the best F1 comes first."),
-    controls(filters.map(({ node }) => node), data.scores.length > totals.length && perLabel.node),
+    controls(filters.map(({ node }) => node), hasGroups && runs.node, data.scores.length > totals.length && perLabel.node),
     scores.node);
 }
 
