@@ -59,11 +59,13 @@ class Reader(Component):
     wins_over: ClassVar[tuple[str, ...]] = ()
     # True for a format that cannot be a corpus. It is recognised only where predictions are expected.
     only_predictions: ClassVar[bool] = False
+    # True for a format that is parsed whole before its first document. To try streaming it would parse it twice.
+    _reads_whole: ClassVar[bool] = False
 
     def read(self, notes: Notes) -> "Iterable[Document | Cas | Record]":
         """Yield the documents in a fixed order, and count in `notes` whatever is skipped or repaired.
 
-        A run calls this more than once.
+        A run may call this more than once.
         """
         raise NotImplementedError(f"{type(self).__name__} does not define read()")
 
@@ -199,6 +201,11 @@ class Consumer(Component):
     @property
     def needs_origins(self) -> bool:
         """Whether each document is to have its `origin`, which takes longer to read."""
+        return False
+
+    @property
+    def _can_stream(self) -> bool:
+        """Whether it may see documents before the corpus is read through, and so be dropped for a new instance."""
         return False
 
     def check(self, layers: Sequence[str], registry: "Registry") -> None:

@@ -228,6 +228,14 @@ class Layer(NamedTuple):
         return self.external
 
 
+_LAYER_DEFAULTS = Layer()[1:]
+
+
+def plain_layer(mentions: tuple[Mention, ...]) -> Layer:
+    """`Layer(mentions)`, in half the time."""
+    return _new_tuple(Layer, (mentions, *_LAYER_DEFAULTS))  # type: ignore[no-any-return]
+
+
 def layer_of(annotations: Iterable[Mention | Relation]) -> Layer:
     """A layer of mentions and relations, given in any order."""
     given: tuple[Any, ...] = tuple(annotations)

@@ -17,6 +17,12 @@ class _Entry:
     routine: str = ""
     count: int = 0
     examples: list[str] = field(default_factory=list)
+    most_examples: int = 0
+
+    def add_example(self, example: str) -> None:
+        # One more than is shown is kept, to know whether the list is complete.
+        if example not in self.examples and "…" not in self.examples:
+            self.examples.append(example if len(self.examples) < self.most_examples else "…")
 
 
 class Notes:
@@ -44,11 +50,21 @@ class Notes:
         """Count an occurrence of `kind`, a plural phrase such as "empty spans, not scored"."""
         if not times:
             return
-        entry = self._entries.setdefault(self._subject + kind, _Entry(_routine_kind(kind)))
+        key = self._subject + kind
+        entry = self._entries.get(key) or self._entries.setdefault(key, _Entry(_routine_kind(kind)))
         entry.count += times
-        # One more than is shown is kept, to know whether the list is complete.
-        if example and example not in entry.examples and "…" not in entry.examples:
-            entry.examples.append(example if len(entry.examples) < examples else "…")
+        if example:
+            entry.most_examples = examples
+            entry.add_example(example)
+
+    def _extend(self, later: "Notes") -> None:
+        """Take over notes that were kept apart, as if they had been made here, after these."""
+        for key, other in later._entries.items():
+            entry = self._entries.setdefault(key, _Entry(other.routine))
+            entry.count += other.count
+            for example in other.examples:
+                entry.most_examples = other.most_examples
+                entry.add_example(example)
 
     def __iter__(self) -> Iterator[str]:
         for kind, entry in self._entries.items():

@@ -61,6 +61,10 @@ class Errors(Selecting):
     def needs_origins(self) -> bool:
         return self.listing
 
+    @property
+    def _can_stream(self) -> bool:
+        return self.level != "relation" and not self.listing
+
     def begin(self, context: Context) -> None:
         self._attribute_use = AttributeUse(self.attribute, context.layers)
         if self.listing:

@@ -17,7 +17,7 @@ from spanbench.consumers.scoring.parameters import Scoring, Selecting, spanless_
 from spanbench.consumers.scoring.relations import Link
 from spanbench.consumers.scoring.selection import Selection
 from spanbench.framework.components import Consumer, Context
-from spanbench.framework.config.pipeline import ConsumerStep
+from spanbench.framework.config.pipeline import Pipeline
 from spanbench.framework.errors import OutputError
 from spanbench.framework.labels import LabelRules
 from spanbench.framework.model import ALTERNATIVES, GOLD, GOLD_TERMS, RESERVED_LAYERS, Document, Mention
@@ -126,14 +126,20 @@ def _stored(mention: Mention) -> tuple[object, ...]:
 class Recorder(Consumer):
     """Writes a line that describes the corpus, and then one for each document. It holds no file open in between."""
 
-    def __init__(self, path: Path, consumers: Sequence[ConsumerStep], texts: bool) -> None:
-        self._path, self._texts = path, texts
-        judging = [step for step in consumers if isinstance(step.consumer, Scoring | Errors)]
+    _can_stream = True
+
+    def __init__(self, path: Path, pipeline: Pipeline, texts: bool) -> None:
+        self._path, self._texts, self._first_corpus = path, texts, pipeline.corpora[0].name
+        judging = [step for step in pipeline.consumers if isinstance(step.consumer, Scoring | Errors)]
         # Among annotators there is no gold to judge by.
         self._consumers = [step for step in judging if not isinstance(step.consumer, Agreement)]
         self._views: list[_View] = []
         self._lines: list[str] = []
         self._buffered = 0
+
+    def begin(self, context: Context) -> None:
+        if context.corpus == self._first_corpus:
+            self._path.unlink(missing_ok=True)  # A run that gave up streaming may have begun it.
 
     def consume(self, document: Document, context: Context) -> None:
         if not self._views:

@@ -1,8 +1,8 @@
 """Everything that decides a count, and one document's counts under it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from operator import sub
 
 from spanbench.consumers.scoring.coverage import covered_units, tokens_of
@@ -91,20 +91,24 @@ class CountingRules:
         """Of one group."""
         return count(self.matchers[matcher], gold, predicted, self.pairing, alternatives if self.alternatives else None)
 
-    def count_all(self, gold: Mentions, predicted: Mentions, alternatives: Mentions) -> Sequence[Sequence[float]]:
+    def count_all(self, gold: Mentions, predicted: Mentions, alternatives: Mentions) -> tuple[float, ...]:
         """The tp, fp and fn of one group under each matcher in turn."""
-        if self._flat_places and (pairs := flat_pairs(gold, predicted)):
-            golds, predictions = len(gold), len(predicted)
-            return [(pairs[at], predictions - pairs[at], golds - pairs[at]) for at in self._flat_places]
-        return [self.count(matcher, gold, predicted, alternatives) for matcher in self.matchers]
+        if (places := self._flat_places) and (pairs := flat_pairs(gold, predicted)):
+            return _flat_row(places, pairs, len(gold), len(predicted))
+        return tuple(count for matcher in self.matchers for count in self.count(matcher, gold, predicted, alternatives))
 
     @cached_property
-    def _flat_places(self) -> list[int]:
+    def _flat_places(self) -> tuple[int, ...]:
         """Where `flat_pairs` gives each matcher's count. Empty if it does not count by these rules."""
         matchers = self.matchers.values()
         if self.alternatives or self.pairing != "one-to-one" or any(each not in FLAT_MATCHERS for each in matchers):
-            return []
-        return [FLAT_MATCHERS.index(matcher) for matcher in matchers]
+            return ()
+        return tuple(map(FLAT_MATCHERS.index, matchers))
+
+
+@lru_cache(maxsize=4096)
+def _flat_row(places: tuple[int, ...], pairs: tuple[int, ...], golds: int, predictions: int) -> tuple[int, ...]:
+    return tuple(count for at in places for count in (pairs[at], predictions - pairs[at], golds - pairs[at]))
 
 
 @dataclass(frozen=True)

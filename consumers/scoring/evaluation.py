@@ -12,7 +12,7 @@ from spanbench.consumers.scoring.attribute_use import AttributeUse
 from spanbench.consumers.scoring.counting_rules import CountingRules, DocumentMatches
 from spanbench.consumers.scoring.measuring import MeasureTally
 from spanbench.consumers.scoring.pairing import needs_overlap
-from spanbench.consumers.scoring.selection import Layers
+from spanbench.consumers.scoring.selection import Group, Layers, ordered_groups
 from spanbench.consumers.scoring.sentences import Sentences
 from spanbench.consumers.scoring.tally import Tally
 from spanbench.consumers.scoring.vocabulary import Vocabulary, note_mismatch
@@ -44,12 +44,42 @@ class Evaluation:
         self._context = context
         self._notes = {layer: context.notes.about(layer) for layer in (GOLD, *context.layers)}
         self._tallies = {layer: Tally(len(rules.matchers)) for layer in context.layers}
-        self._vocabularies = {layer: Vocabulary() for layer in self._notes}
+        self._groups: dict[str, set[Group]] = {layer: set() for layer in self._notes}
         self._raw_labels: set[str] = set()
         self._alternative_labels: set[str] = set()
         self._unanswered: Counter[str] = Counter()
         self._table = DocumentCounts(corpus=context.corpus, consumer=context.name)
         self._has_gold = False
+        selection = rules.selection
+        selects = selection.labels or selection.attributes or rules.min_score is not None
+        self._is_plain = selection.level == "mention" and not (selects or rules.alternatives or rules.measures)
+
+    def add_if_plain(self, document: Document) -> bool:
+        """What `add` does, but sooner, where all mentions count as they are and there is nothing to note."""
+        layers = document._layers
+        if not self._is_plain or self.curve_tally or GOLD not in layers:
+            return False
+        selected, mentions, groups = {}, None, None
+        for name in self._groups:
+            layer = layers.get(name)
+            if layer is None or not layer.answered or layer.gaps or layer.notes:
+                return False
+            if layer.mentions != mentions:
+                groups = ordered_groups(mentions := layer.mentions)
+            if groups is None:
+                return False
+            selected[name] = groups
+        gold = selected[GOLD]
+        self._groups[GOLD].update(gold)
+        for name, tally in self._tallies.items():
+            if (predicted := selected[name]) or gold:
+                self._groups[name].update(predicted)
+                for group in gold if predicted is gold else {**gold, **predicted}:
+                    tally.add(group[0], self.rules.count_all(gold.get(group, ()), predicted.get(group, ()), ()))
+            tally.end_document()
+        self._table.documents.append(document.id)
+        self._has_gold = True
+        return True
 
     def add(self, document: Document, *, by_sentence: bool = False) -> None:
         """With `by_sentence`, each sentence counts as a document, unless that would change a count."""
@@ -84,7 +114,8 @@ class Evaluation:
         self._attribute_use.note(context.notes)
         if self._raw_labels:
             rules.selection.labels.note_unused(self._raw_labels, context.notes)
-        gold = self._vocabularies[GOLD]
+        vocabularies = {layer: Vocabulary.of(groups) for layer, groups in self._groups.items()}
+        gold = vocabularies[GOLD]
         if not gold.labels and not gold.ids:
             self._notes[GOLD].add(f"it holds nothing to score at {rules.selection.level} level")
         if strays := self._alternative_labels - gold.labels:
@@ -92,8 +123,8 @@ class Evaluation:
                 f"the alternatives have the label {min(strays)}, which the gold lacks; map one to the other"
             )
         for layer in context.layers:
-            note_mismatch(gold, self._vocabularies[layer], self._notes[layer])
-            if rules.selection.level == "relation" and self._vocabularies[layer].ids and gold.labels and not gold.ids:
+            note_mismatch(gold, vocabularies[layer], self._notes[layer])
+            if rules.selection.level == "relation" and vocabularies[layer].ids and gold.labels and not gold.ids:
                 self._notes[layer].add("it has relations between concepts, which cannot match those between mentions")
         return self.scores()
 
@@ -150,9 +181,7 @@ class Evaluation:
                     self._raw_labels.update([relation.label], (mention.label for mention in relation.mentions))
         selected = {name: selection.groups(layer, document.id, self._notes[name]) for name, layer in layers.items()}
         for name, groups in selected.items():
-            for group in groups:
-                self._vocabularies[name].labels.add(group[0])
-                self._vocabularies[name].ids.update(group[1])
+            self._groups[name].update(groups)
         if self.rules.alternatives:
             # A repeated alternative changes no count, so it needs no note.
             selected[ALTERNATIVES] = selection.groups(document.layer(ALTERNATIVES), document.id, Notes())

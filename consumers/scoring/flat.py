@@ -13,7 +13,11 @@ def flat_pairs(gold: Sequence[Mention], predicted: Sequence[Mention]) -> tuple[i
 
     Of the two mentions at hand, the one that ends first can match no later one, so pairing them costs nothing.
     """
-    if not _is_flat(gold) or not _is_flat(predicted):
+    if not _is_flat(gold):
+        return None
+    if gold == predicted:
+        return (len(gold),) * 5
+    if not _is_flat(predicted):
         return None
     same = sloppy = left = right = either = 0
     g = p = 0

@@ -34,7 +34,7 @@ class Selection:
         if self.level == "document":
             return self._identifier_groups(layer.ids, mentions, notes)
         by_concept = self.level == "concept"
-        if not by_concept and not self.attributes and (ordered := _ordered_groups(mentions)) is not None:
+        if not by_concept and not self.attributes and (ordered := ordered_groups(mentions)) is not None:
             return ordered
         groups: dict[Group, list[Mention]] = {}
         places: dict[object, int] = {}
@@ -115,16 +115,16 @@ def _merged(one: Mention, other: Mention) -> Mention:
     return best if one.ids == other.ids else best._replace(ids=tuple(sorted({*one.ids, *other.ids})))
 
 
-def _ordered_groups(mentions: Iterable[Mention]) -> Groups | None:
+def ordered_groups(mentions: Iterable[Mention]) -> Groups | None:
     """The groups by label, if each mention begins after the one before and none is empty: there is nothing to note."""
-    by_label: dict[str, list[Mention]] = {}
+    groups: dict[Group, list[Mention]] = {}
     previous = -1
     for mention in mentions:
         if not previous < (begin := mention.begin) < mention.end:
             return None
         previous = begin
-        if (label := mention.label) in by_label:
-            by_label[label].append(mention)
+        if (group := (mention.label, ())) in groups:
+            groups[group].append(mention)
         else:
-            by_label[label] = [mention]
-    return {(label, ()): group for label, group in by_label.items()}
+            groups[group] = [mention]
+    return groups

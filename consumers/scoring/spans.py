@@ -52,6 +52,11 @@ class Spans(Scoring):
     # A first document with a sentence a line waits here, since it is cut into those if no other follows.
     _waiting: Document | None = field(default=None, init=False, repr=False)
 
+    @property
+    def _can_stream(self) -> bool:
+        # How relations are counted depends on all those of the gold.
+        return self.level != "relation"
+
     def check(self, layers: Sequence[str], registry: Registry) -> None:
         super().check(layers, registry)
         if self.resamples not in RESAMPLES and (self.resamples or self.test):
@@ -85,6 +90,8 @@ class Spans(Scoring):
             import spanbench.consumers.statistics.inference  # noqa: F401
 
     def consume(self, document: Document, context: Context) -> None:
+        if self._evaluation and not (self._waiting or self.by or self.type) and self._evaluation.add_if_plain(document):
+            return
         document = self.scored(document, context)
         self._placings.add(document, context)
         if self._evaluation is None:

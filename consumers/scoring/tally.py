@@ -1,7 +1,8 @@
 """Adds up one system's counts under each matcher, and turns them into scores."""
 
 from array import array
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Mapping
 from itertools import chain
 from math import fsum
 from operator import add
@@ -9,41 +10,57 @@ from typing import Any
 
 from spanbench.framework.results import Counts, Score
 
+Row = tuple[float, ...]
+"""The tp, fp and fn under the first matcher, then under the second, and so on."""
+
 
 class Tally:
-    """A row holds tp, fp and fn under the first matcher, then under the second, and so on."""
+    """Few rows differ, so each is stored once and counted. Sums then do not depend on how a corpus was divided."""
 
     def __init__(self, matchers: int) -> None:
-        self._zeros: list[float] = [0] * (3 * matchers)
+        self._zeros: Row = (0,) * (3 * matchers)
         self._document = self._zeros
-        self._documents: array[Any] = array("i")
-        self._by_label: dict[str, list[float]] = {}
+        self._times: dict[tuple[str, Row], int] = defaultdict(int)
+        # The documents' rows, numbered as they first came; and for each document, the number of its row.
+        self._numbers: dict[Row, int] = {self._zeros: 0}
+        self._documents = array("i")
 
-    def add(self, label: str, counts_by_matcher: Iterable[Iterable[float]]) -> None:
+    def add(self, label: str, row: Row) -> None:
         """Add to the current document."""
-        row = list(chain.from_iterable(counts_by_matcher))
-        self._by_label[label] = list(map(add, self._by_label.get(label, self._zeros), row))
-        self._document = row if self._document is self._zeros else list(map(add, self._document, row))
+        self._times[label, row] += 1
+        self._document = row if self._document is self._zeros else tuple(map(add, self._document, row))
 
     def end_document(self) -> None:
-        try:
-            self._documents.fromlist(self._document)
-        except TypeError:  # Part credit. Until there is some, whole numbers take half the room.
-            self._documents = array("d", [*self._documents, *self._document])
-        self._document = self._zeros
+        if self._document is self._zeros:
+            self._documents.append(0)
+        else:
+            self._documents.append(self._numbers.setdefault(self._document, len(self._numbers)))
+            self._document = self._zeros
+
+    def merge(self, later: "Tally") -> None:
+        for key, times in later._times.items():
+            self._times[key] += times
+        numbers = [self._numbers.setdefault(row, len(self._numbers)) for row in later._numbers]
+        self._documents.extend(map(numbers.__getitem__, later._documents))
 
     def by_document(self, matcher: int) -> "array[Any]":
         """Under the matcher at this place: tp, fp and fn of the first document, then of the second, and so on."""
-        width = len(self._zeros)
-        counts: array[Any] = array(self._documents.typecode, [0, 0, 0]) * (len(self._documents) // width)
-        for column in range(3):
-            counts[column::3] = self._documents[3 * matcher + column :: width]
-        return array("i", map(int, counts)) if counts.typecode == "d" and all(map(float.is_integer, counts)) else counts
+        triples = [row[3 * matcher : 3 * matcher + 3] for row in self._numbers]
+        # Without part credit, whole numbers take half the room.
+        is_whole = all(count == int(count) for count in chain.from_iterable(triples))
+        packed = [array("i", map(int, triple)) if is_whole else array("d", triple) for triple in triples]
+        counts: array[Any] = array(packed[0].typecode)
+        for first in range(0, len(self._documents), 10_000):
+            counts.frombytes(b"".join(map(packed.__getitem__, self._documents[first : first + 10_000])))
+        return counts
 
     def scores(self, matcher: int, /, *, per_label: bool, **identity: Any) -> list[Score]:
         """The total, and then each label. `identity` are the fields of `Score` that say what was scored."""
-        rows = ((label, row[3 * matcher : 3 * matcher + 3]) for label, row in sorted(self._by_label.items()))
-        labels = {label: Counts(*counts) for label, counts in rows if any(counts)}
+        sums: dict[str, list[float]] = defaultdict(lambda: [0, 0, 0])
+        for (label, row), times in self._times.items():
+            for column in range(3):
+                sums[label][column] += times * row[3 * matcher + column]
+        labels = {label: Counts(*counts) for label, counts in sorted(sums.items()) if any(counts)}
         total = Counts(*(sum(counts[column] for counts in labels.values()) for column in range(3)))
         if not per_label:
             return [make_score(total, label=None, **identity)]

@@ -3,8 +3,10 @@
 import re
 import shlex
 from collections import defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass
 
+from spanbench.consumers.scoring.selection import Group
 from spanbench.framework.errors import excerpt
 from spanbench.framework.input.identifiers import bare_identifier
 from spanbench.framework.notes import Notes
@@ -23,8 +25,12 @@ _CLASS_NUMBER = re.compile(r"(LABEL_)?\d+")
 class Vocabulary:
     """What one layer used, among the things that were scored."""
 
-    labels: set[str] = field(default_factory=set)
-    ids: set[str] = field(default_factory=set)
+    labels: set[str]
+    ids: set[str]
+
+    @classmethod
+    def of(cls, groups: Collection[Group]) -> "Vocabulary":
+        return cls({group[0] for group in groups}, {id for group in groups for id in group[1]})
 
 
 def note_mismatch(gold: Vocabulary, predicted: Vocabulary, notes: Notes) -> None:

@@ -1,20 +1,17 @@
 """A corpus: a reader with its label rules and stored layers, checked whole and then streamed."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from spanbench.framework.components import Reader
-from spanbench.framework.errors import CorpusError
 from spanbench.framework.input.predictions import Predictions, Stored
 from spanbench.framework.input.reading import DocumentIndex, read_documents
+from spanbench.framework.input.shelf import Shelf
 from spanbench.framework.labels import LabelRules
 from spanbench.framework.model import GOLD, Document, Layer
 from spanbench.framework.notes import Notes
 from spanbench.framework.uima.scored_types import ReadsTypes, with_gold_types
-
-# A corpus that takes about this much memory, or less, is not worth reading twice.
-_SMALL_BYTES = 32_000_000
 
 
 @dataclass(frozen=True)
@@ -28,6 +25,10 @@ class Corpus:
     # Each document gets its `origin`.
     origins: bool = field(default=False, kw_only=True)
 
+    def gold_subject(self, systems: Container[str]) -> str:
+        """Notes of one kind and subject are added up, so the gold must not share its name with a system."""
+        return f"{self.name} (gold)" if self.name in systems else self.name
+
     def documents(self, notes: Notes, index: DocumentIndex) -> Iterator[Document]:
         if not self.gold_types:
             return read_documents(self.reader, self.labels, notes, index, origins=self.origins)
@@ -35,16 +36,9 @@ class Corpus:
         return with_gold_types(read_documents(reader, self.labels, notes, index, origins=self.origins), self.gold_types)
 
 
-def _weight(document: Document) -> int:
-    """Roughly the bytes that a document takes in memory."""
-    structures = len(document.external.structures) if document.external else 0
-    return 800 + len(document.text) + 200 * sum(map(len, document.layers.values())) + 600 * structures
-
-
 class OpenCorpus:
     """A corpus that is first read through, so that every fault in it shows before the work is done.
 
-    Iterating reads it again, unless it is small or is kept in memory.
     Layers that came with a document give way to stored layers and to those named in `replaced`.
     """
 
@@ -53,10 +47,8 @@ class OpenCorpus:
         self._corpus = corpus
         self._replaced = {*replaced, *(stored.name for stored in corpus.stored)}
         self._index = DocumentIndex()
-        self._kept: list[Document] | None = []
-        self._unlisted: list[Document] = []
+        self._gold = Shelf()
         self._layers: dict[str, list[Layer]] = {}
-        self._listed = 0
         self._gold_links_mentions: set[bool] = set()
 
     @property
@@ -68,7 +60,7 @@ class OpenCorpus:
         return self._index.size
 
     def __iter__(self) -> Iterator[Document]:
-        for position, source in enumerate(self._gold()):
+        for position, source in enumerate(self._gold):
             document = source.copy(without=self._replaced)
             for name, layers in self._layers.items():
                 document.add_layer(name, layers[position])
@@ -80,36 +72,17 @@ class OpenCorpus:
 
     def read_through(self, notes: Notes, *, keep: bool = False) -> Iterator[Document]:
         """Check all of it, and make all its notes. Meanwhile it yields the gold's documents, as they were read."""
-        # Notes of one kind and subject are added up, so the gold must not share its name with a system.
-        own_notes = notes.about(f"{self.name} (gold)" if self.name in self._replaced else self.name)
-        weight = 0
+        own_notes = notes.about(self._corpus.gold_subject(self._replaced))
+        self._gold = Shelf(in_memory=keep)
         for document in self._corpus.documents(own_notes, self._index):
             for name in sorted(self._replaced.intersection(document.layers)):
                 own_notes.add(f"the layer '{name}' that came with the corpus is replaced by this run's")
             if document.has_layer(GOLD) and (relations := document.layer(GOLD).relations):
                 self._gold_links_mentions.update(len(relation.mentions) == 2 for relation in relations)
-            if self._kept is not None:
-                self._kept.append(document)
-                if not keep and (weight := weight + _weight(document)) > _SMALL_BYTES:
-                    self._kept = None
+            self._gold.add(document)
             yield document
-        self._listed = self._index.size
         if self._corpus.stored:
             self._read_stored(notes)
-
-    def _gold(self) -> Iterator[Document]:
-        if self._kept is not None:
-            yield from self._kept
-        else:
-            index = DocumentIndex()
-            for document in self._corpus.documents(Notes(), index):
-                if index.size > self._listed:
-                    break
-                yield document
-            if index.listings != self._index.listings[: len(self._index.listings) - len(self._unlisted)]:
-                hint = "Leave its files alone during a run. A reader must yield the same documents each time."
-                raise CorpusError(f"the corpus '{self.name}' changed while it was being read", hint=hint)
-        yield from self._unlisted
 
     def _read_stored(self, notes: Notes) -> None:
         sources = {stored.name: Predictions(stored, notes.about(stored.name)) for stored in self._corpus.stored}
@@ -118,7 +91,7 @@ class OpenCorpus:
         for name, predictions in sources.items():
             predictions.pair(self._index)
             self._layers[name] = []
-        for position, document in enumerate(self._gold()):
+        for position, document in enumerate(self._gold):
             for name, predictions in sources.items():
                 self._layers[name].append(predictions.layer(position, document))
         for predictions in sources.values():
@@ -137,7 +110,7 @@ class OpenCorpus:
         for id in sorted({id for ids in unlisted.values() for id in ids}):
             document = Document(id, None)
             document.add_layer(GOLD, Layer(has_offsets=not self._index.ids_only))
-            self._unlisted.append(document)
+            self._gold.add(document)
             self._index.add(id, 0)
 
 

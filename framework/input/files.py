@@ -33,6 +33,8 @@ class File:
     _opener: Opener = field(repr=False, compare=False)
     # Shared by all that comes out of one archive.
     _unpacking: Unpacking | None = field(default=None, repr=False, compare=False)
+    # Above 1 for a later stretch of a file, which a worker reads by itself.
+    first_line: int = 1
 
     @cached_property
     def suffix(self) -> str:

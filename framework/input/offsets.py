@@ -10,6 +10,7 @@ from spanbench.framework.input.agreement import Agreement, agreement
 from spanbench.framework.input.causes import RELATIVE_TO_PASSAGE, passage_begins, possible_causes
 from spanbench.framework.input.record import Record
 from spanbench.framework.input.units import Converter, Unit, converter, shifted
+from spanbench.framework.mentions import plain_layer
 from spanbench.framework.model import Layer, Mention, new_mention
 from spanbench.framework.notes import Notes, Routine
 from spanbench.framework.relations import BROKEN, followed, unlisted_arguments
@@ -21,6 +22,7 @@ _LISTED_SLIPS = 20
 _TELLING_CUTS = 5
 # A cause is sought for this many mentions of a document, and in this many documents.
 _DIAGNOSED = 50
+_CODE_POINTS = Unit.CODE_POINTS
 
 
 class OffsetError(CorpusError):
@@ -48,14 +50,13 @@ class OffsetCheck:
         self._slips = 0
         self._cuts = 0
         self._first_slip: CorpusError | None = None
-        self._diagnosed_documents = 0
-        self._diagnosed_slips = 0
-        self._causes: Counter[str] = Counter()
+        # For each of the first documents with slips: how many were diagnosed, and how many each cause would mend.
+        self._diagnoses: list[tuple[int, Counter[str]]] = []
 
     def layer(self, record: Record, document: str, text: str | None) -> Layer:
         """The record's mentions and relations in code points of `text`. Its notes are yet to be counted."""
         if not (record.relations or record.broken_relations):
-            return Layer(self.resolve(record, document, text))
+            return plain_layer(self.resolve(record, document, text))
         own = len(record.mentions)
         if unlisted := unlisted_arguments(record.mentions, record.relations):
             stated = record.stated or [(None, None)] * own
@@ -73,12 +74,15 @@ class OffsetCheck:
             return tuple(record.mentions)
         if text is None:
             return self._without_text(record, document)
+        converted = record.mentions if record.units[0] is _CODE_POINTS else _converted(record, text)
+        unsure = None if converted is None else _with_unusual_edges(converted, record.stated, text)
+        if converted is not None and unsure == []:
+            return tuple(converted)
         first_crlf = text.find("\r\n")
-        if (exact := _exact(record, text)) is not None:
-            for index, (stated, _) in enumerate(record.stated):
-                if stated is None:
-                    self._note_odd_edges(exact[index], document, text, first_crlf)
-            return tuple(exact)
+        if converted is not None and unsure:
+            for each in unsure:
+                self._note_odd_edges(each, document, text, first_crlf)
+            return tuple(converted)
         reading = _read(record, text, record.units[0])
         if any(reading.verdicts) and not text.isascii():
             # Another unit must make more mentions agree, and not merely bring a stray span inside the text.
@@ -108,6 +112,14 @@ class OffsetCheck:
         self._diagnose(record, text, reading.verdicts)
         return tuple(mentions)
 
+    def merge(self, later: "OffsetCheck") -> None:
+        """Continue with what the check of the next shard met."""
+        self._mentions += later._mentions
+        self._slips += later._slips
+        self._cuts += later._cuts
+        self._first_slip = self._first_slip or later._first_slip
+        self._diagnoses = (self._diagnoses + later._diagnoses)[:_DIAGNOSED]
+
     def finish(self) -> None:
         if self._cuts >= _TELLING_CUTS and 2 * self._cuts > self._mentions:
             self._notes.add(
@@ -116,7 +128,8 @@ class OffsetCheck:
             )
         if self._first_slip is None:
             return
-        likely = _likely(self._causes, self._diagnosed_slips)
+        causes = sum((causes for _, causes in self._diagnoses), Counter[str]())
+        likely = _likely(causes, sum(slips for slips, _ in self._diagnoses))
         if 100 * self._slips < SLIP_PERCENT * self._mentions or self._trust_offsets:
             if likely:
                 self._notes.add(f"on the mentions that disagree with their offsets: {likely.strip()}")
@@ -142,19 +155,14 @@ class OffsetCheck:
         )
 
     def _diagnose(self, record: Record, text: str, verdicts: list[Agreement]) -> None:
-        if Agreement.WRONG in verdicts and self._diagnosed_documents < _DIAGNOSED:
-            self._diagnosed_documents += 1
-            self._diagnosed_slips += min(verdicts.count(Agreement.WRONG), _DIAGNOSED)
-            self._causes.update(_explained(record, text, verdicts))
+        if Agreement.WRONG in verdicts and len(self._diagnoses) < _DIAGNOSED:
+            slips = min(verdicts.count(Agreement.WRONG), _DIAGNOSED)
+            self._diagnoses.append((slips, _explained(record, text, verdicts)))
 
     def _note_odd_edges(self, mention: Mention, document: str, text: str, first_crlf: int) -> None:
         """With no stated text to check, these are the only signs that offsets have drifted."""
         begin, end = mention.begin, mention.end
         if begin == end:
-            return
-        # Most spans have white space on both sides, or a stop after them, which is the quickest thing to tell.
-        is_apart = text[begin - 1] in " \n(" and text[end : end + 1] in " \n).,"
-        if is_apart and not (text[begin].isspace() or text[end - 1].isspace()):
             return
         if has_edge_space(mention, text):
             kind = "spans that begin or end with white space, taken as written"
@@ -201,25 +209,39 @@ def _moved(mention: Mention, convert: Converter) -> Mention | None:
     return None if None in spans else mention.with_spans(span for span in spans if span)
 
 
-def _exact(record: Record, text: str) -> list[Mention] | None:
-    """The mentions in the usual case, which is quick: all are continuous and agree to the letter in the first unit."""
-    if record.units[0] is Unit.CODE_POINTS:
-        size = len(text)
-        for (begin, end, _, _, _, fragments, _), (stated, _) in zip(record.mentions, record.stated, strict=True):
-            if fragments or not 0 <= begin <= end <= size or (stated is not None and stated != text[begin:end]):
-                return None
-        return record.mentions
+def _converted(record: Record, text: str) -> list[Mention] | None:
+    """The mentions in code points, if all are continuous and fit the text in the first unit."""
     convert, moved = converter(record.units[0], text), []
-    for index, mention in enumerate(record.mentions):
+    for mention in record.mentions:
         begin, end, label, ids, score, fragments, reason = mention
         if fragments or (span := convert(begin, end)) is None:
             return None
-        (begin, end), (stated, _) = span, record.stated[index]
-        if stated is not None and stated != text[begin:end]:
-            return None
-        shifted_mention = new_mention((begin, end, label, ids, score, fragments, reason))
+        shifted_mention = new_mention((*span, label, ids, score, fragments, reason))
         moved.append(shifted_mention._replace(attributes=mention.attributes) if mention.attributes else shifted_mention)
     return moved
+
+
+def _with_unusual_edges(
+    mentions: list[Mention], stated_texts: list[tuple[str | None, int | None]], text: str
+) -> list[Mention] | None:
+    """Those that state no text, and may have drifted. None unless all are continuous and agree to the letter."""
+    size, unusual = len(text), []
+    for index, mention in enumerate(mentions):
+        begin, end, stated = mention[0], mention[1], stated_texts[index][0]
+        if mention[5] or not 0 <= begin <= end <= size:
+            return None
+        if stated is not None:
+            if stated != text[begin:end]:
+                return None
+        # Most spans have white space on both sides, or a stop after them, which is the quickest thing to tell.
+        elif begin < end and (
+            (begin and text[begin - 1] not in " \n(")
+            or text[end : end + 1] not in " \n).,"
+            or text[begin].isspace()
+            or text[end - 1].isspace()
+        ):
+            unusual.append(mention)
+    return unusual
 
 
 def _read(record: Record, text: str, unit: Unit) -> _Reading:

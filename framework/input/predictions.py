@@ -54,18 +54,57 @@ class StoredEngine(Engine):
             raise ConfigError("a stored layer reads no other layer", hint="Remove its `in`.")
 
 
+class LayerMaker:
+    """Makes the layers of one stored system from its records, each on the text of its gold document."""
+
+    def __init__(self, stored: Stored, notes: Notes, *, has_offsets: bool = True) -> None:
+        self._labels = stored.labels or None
+        self._align, self._min_score = stored.align, stored.min_score
+        self._notes, self._has_offsets = notes, has_offsets
+        self.check = offset_check(stored.reader, notes)
+        self.unanswered = Layer(answered=False, has_offsets=has_offsets)
+        # Answers for the sentences of a gold that has no document breaks.
+        self.sentence_answers: list[Answer] = []
+
+    def layer(self, record: Record, document: Document) -> Layer:
+        if isinstance(record, Answer):
+            layer = self._answered(record, document)
+        elif record.text == document.text or not other_text.has_other_text(record, document, self._notes):
+            layer = self.check.layer(record, document.id, document.text if document.has_text else record.text)
+        elif self._align:
+            layer = other_text.aligned(
+                record, self.check.layer(record, document.id, record.text), document, self._notes
+            )
+        else:
+            raise other_text.refusal(record, document)
+        for kind, example in layer.notes:
+            self._notes.count(kind, example)
+        if self._labels is not None:
+            layer = self._labels.apply_to_layer(layer, self._notes)
+        if record.ids or layer.ids or not self._has_offsets:
+            layer = layer._replace(ids=tuple(record.ids), has_offsets=self._has_offsets)
+        if (least := self._min_score) is not None:
+            layer = above(above(layer, least, "document", self._notes), least, "relation", self._notes)
+        return layer
+
+    def _answered(self, answer: Answer, document: Document) -> Layer:
+        if not document.has_text:
+            message = f"the gold has no text for document {document.id}, on which to place this answer"
+            raise CorpusError(message, path=answer.path, line=answer.line, hint="Give a gold that has its texts.")
+        if self.sentence_answers:
+            return sentence_layer(self.sentence_answers, document)
+        return answer.layer(document.id, document.text)
+
+
 class Predictions:
-    """One stored layer. Use it in this order: `pair`, `layer` for each gold document, `finish`."""
+    """One stored layer, held whole. Use it in this order: `pair`, `layer` for each gold document, `finish`."""
 
     def __init__(self, stored: Stored, notes: Notes) -> None:
         self._stored = stored
         self._notes = notes
         self._records = list(read_records(stored.reader, notes, predictions=True))
-        self._check = offset_check(stored.reader, notes)
+        self._maker = LayerMaker(stored, notes, has_offsets=not any(record.ids_only for record in self._records))
         self._paired: dict[int, Record] = {}
-        # Answers for the sentences of a gold that has no document breaks.
-        self._sentence_answers: list[Answer] = []
-        self._has_offsets = not any(record.ids_only for record in self._records)
         self._sparse = bool(self._records) and all(record.sparse for record in self._records)
         if self._records and not any(record.annotated for record in self._records):
             path = getattr(stored.reader, "path", None)
@@ -88,46 +127,25 @@ class Predictions:
     def pair(self, index: DocumentIndex) -> None:
         records = self._records
         if index.numbered and index.size == 1 and len(records) > 1 and isinstance(records[0], Answer):
-            self._sentence_answers = [record for record in records if isinstance(record, Answer)]
+            self._maker.sentence_answers = [record for record in records if isinstance(record, Answer)]
             records = [replace(records[0], id=None)]
         elif index.numbered and index.size == 1 and len(records) == index.listings[0].lines > 1:
             records = self._joined(records)
         if len(records) == 1 and records[0].id is None and len(index.listings) > 1:
             records = self._split(records[0], index.listings)
         self._paired = pair_records(records, index, self._notes, skip_unknown=self._stored.skip_unknown_documents)
+        # Each record is dropped once it is a layer.
+        self._records = []
 
     def layer(self, position: int, document: Document) -> Layer:
-        record = self._paired.pop(position, None)
-        if record is None:
-            if self._sparse and self._stored.name != ALTERNATIVES:
-                self._notes.count("gold documents with no line in this file, taken as having no predictions")
-            return Layer(answered=self._sparse, has_offsets=self._has_offsets)
-        layer = self._answered(record, document) if isinstance(record, Answer) else self._placed(record, document)
-        for kind, example in layer.notes:
-            self._notes.count(kind, example)
-        layer = self._stored.labels.apply_to_layer(layer, self._notes)
-        layer = layer._replace(ids=tuple(record.ids), has_offsets=self._has_offsets)
-        if (least := self._stored.min_score) is not None:
-            layer = above(above(layer, least, "document", self._notes), least, "relation", self._notes)
-        return layer
+        if (record := self._paired.pop(position, None)) is not None:
+            return self._maker.layer(record, document)
+        if self._sparse and self._stored.name != ALTERNATIVES:
+            self._notes.count("gold documents with no line in this file, taken as having no predictions")
+        return self._maker.unanswered._replace(answered=self._sparse)
 
     def finish(self) -> None:
-        self._check.finish()
-
-    def _placed(self, record: Record, document: Document) -> Layer:
-        if not other_text.has_other_text(record, document, self._notes):
-            return self._check.layer(record, document.id, document.text if document.has_text else record.text)
-        if not self._stored.align:
-            raise other_text.refusal(record, document)
-        return other_text.aligned(record, self._check.layer(record, document.id, record.text), document, self._notes)
-
-    def _answered(self, answer: Answer, document: Document) -> Layer:
-        if not document.has_text:
-            message = f"the gold has no text for document {document.id}, on which to place this answer"
-            raise CorpusError(message, path=answer.path, line=answer.line, hint="Give a gold that has its texts.")
-        if self._sentence_answers:
-            return sentence_layer(self._sentence_answers, document)
-        return answer.layer(document.id, document.text)
+        self._maker.check.finish()
 
     def _joined(self, records: list[Record]) -> list[Record]:
         """A record for each sentence of a gold that has no document breaks, as the one document that this is."""
@@ -137,7 +155,7 @@ class Predictions:
         whole = Record(id=None, text="\n".join(texts), path=records[0].path)
         begins = accumulate((len(text) + 1 for text in texts), initial=0)
         for number, (record, begin) in enumerate(zip(records, begins, strict=False), 1):
-            layer = self._check.layer(record, record.id or str(number), record.text)
+            layer = self._maker.check.layer(record, record.id or str(number), record.text)
             whole.mentions += (moved(mention, begin) for mention in layer.mentions)
         self._notes.add(f"its {len(records)} records are paired in order with the sentences of the gold's one document")
         return [whole]

@@ -76,12 +76,10 @@ def read_documents(
     reader: Reader, labels: LabelRules, notes: Notes, index: DocumentIndex, *, origins: bool = False
 ) -> Iterator[Document]:
     """Stream a corpus, listing it in `index`. The verdict on its offsets falls after the last document."""
-    check = offset_check(reader, notes)
+    maker = DocumentMaker(reader, labels, notes, origins=origins)
     positions: dict[tuple[str, int], int] = {}
     details: dict[int, int] = {}
     ids: set[str] = set()
-    seen_labels: set[str] = set()
-    has_rules = bool(labels)
     for number, record in enumerate(read_records(reader, notes, lines=origins), 1):
         id, text = str(number) if record.id is None else record.id, record.text
         lines = (text or "").count("\n") + 1
@@ -101,31 +99,53 @@ def read_documents(
         ids.add(id)
         index.add(id, len(text or ""), lines)
         index.sparse, index.ids_only = record.sparse, record.ids_only
-        document = Document(id, text, metadata=record.metadata)
-        document.external, document.own_tokens = record.external, record.tokens
-        if record.annotated:
-            layer = check.layer(record, id, text)
-            if origins:
-                document.origin = origin_of(record, layer.mentions, labels.map, getattr(reader, "path", None))
-            for kind, example in layer.notes:
-                notes.count(kind, example)
-            if has_rules:
-                seen_labels.update(item.label for items in (layer.mentions, layer.relations) for item in items)
-                layer = labels.apply_to_layer(layer, notes)
-            if record.ids or record.ids_only:
-                layer = layer._replace(ids=tuple(record.ids), has_offsets=not record.ids_only)
-            document.add_layer(GOLD, layer)
-        for name, layer in record.other_layers.items():
-            document.add_layer(name, layer)
-        yield document
+        yield maker.document(record, id)
     if not index.size:
         raise CorpusError(
             "holds no document",
             path=getattr(reader, "path", type(reader).__name__),
             hint="Check that this is the right file, and the right format for it.",
         )
-    check.finish()
-    labels.note_unused(seen_labels, notes)
+    maker.finish()
+
+
+class DocumentMaker:
+    """Makes the checked documents of one corpus from its records. Call `finish` after the last."""
+
+    def __init__(self, reader: Reader, labels: LabelRules, notes: Notes, *, origins: bool) -> None:
+        self._path, self._labels, self._notes, self._origins = getattr(reader, "path", None), labels, notes, origins
+        self._has_rules = bool(labels)
+        self._check = offset_check(reader, notes)
+        self._seen_labels: set[str] = set()
+
+    def document(self, record: Record, id: str) -> Document:
+        document = Document(id, record.text, metadata=record.metadata)
+        document.external, document.own_tokens = record.external, record.tokens
+        if record.annotated:
+            layer = self._check.layer(record, id, record.text)
+            if self._origins:
+                document.origin = origin_of(record, layer.mentions, self._labels.map, self._path)
+            for kind, example in layer.notes:
+                self._notes.count(kind, example)
+            if self._has_rules:
+                self._seen_labels.update(item.label for items in (layer.mentions, layer.relations) for item in items)
+                layer = self._labels.apply_to_layer(layer, self._notes)
+            if record.ids or record.ids_only:
+                layer = layer._replace(ids=tuple(record.ids), has_offsets=not record.ids_only)
+            document.add_layer(GOLD, layer)
+        if record.other_layers:
+            for name, layer in record.other_layers.items():
+                document.add_layer(name, layer)
+        return document
+
+    def merge(self, later: "DocumentMaker") -> None:
+        """Continue with what the maker of the next shard met."""
+        self._check.merge(later._check)
+        self._seen_labels |= later._seen_labels
+
+    def finish(self) -> None:
+        self._check.finish()
+        self._labels.note_unused(self._seen_labels, self._notes)
 
 
 def offset_check(reader: Reader, notes: Notes) -> OffsetCheck:

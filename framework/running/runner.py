@@ -1,23 +1,25 @@
 """Streams each corpus through the engines and into the consumers."""
 
-import copy
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from spanbench.framework.components import Context
+from spanbench.framework.components import is_built_in
 from spanbench.framework.config.locations import slice_notes
 from spanbench.framework.config.pipeline import Pipeline
-from spanbench.framework.errors import wrap_errors
+from spanbench.framework.errors import SpanbenchError
 from spanbench.framework.input.corpus import OpenCorpus
+from spanbench.framework.input.streaming import Stream, can_stream
+from spanbench.framework.model import Document
 from spanbench.framework.notes import Notes
 from spanbench.framework.oracles import mark_results, revealed_to
 from spanbench.framework.results import Results
 from spanbench.framework.running.by_sentence import annotate_by_sentence, as_engines_see
-from spanbench.framework.running.consumer_folders import consumer_folder, remove_if_empty
+from spanbench.framework.running.consuming import Consumers
 from spanbench.framework.running.whole_corpus import CorpusEngine, add_corpus_layers
 
 if TYPE_CHECKING:
@@ -51,7 +53,7 @@ def run_pipeline(
     progress: Progress | None = None,
     tagging: "Tagging | None" = None,
 ) -> Results:
-    """Run everything. Consumers write below `folder`. `keep` reads each corpus once, into memory.
+    """Run everything. Consumers write below `folder`. With `keep`, no corpus goes to a temporary file.
 
     Without `tagging`, the engines run in this process, with no cache.
     """
@@ -60,6 +62,10 @@ def run_pipeline(
 
         with Tagging(pipeline) as own:
             return run_pipeline(pipeline, folder, keep=keep, progress=progress, tagging=own)
+    if _can_stream(pipeline):
+        # The plain way meets any fault again, and reports the one that comes first in the files.
+        with suppress(SpanbenchError):
+            return _run_streaming(pipeline, folder, progress)
     notes, results = Notes(), Results()
     corpora = open_corpora(pipeline, notes, keep=keep, tagging=tagging)
     training = None
@@ -67,7 +73,6 @@ def run_pipeline(
         from spanbench.framework.running.training.run import TrainingRun
 
         training = TrainingRun(pipeline, corpora, tagging, notes, progress)
-    revealed = revealed_to(pipeline.steps)
     for corpus, following in zip_longest(corpora, corpora[1:]):
         corpus_notes = notes.about(corpus.name) if len(pipeline.corpora) > 1 else notes
         add_corpus_layers(pipeline.steps, corpus, corpus_notes)
@@ -79,48 +84,49 @@ def run_pipeline(
             documents = annotate_by_sentence(documents, annotate, corpus_notes)
         if training:
             documents = training.watched(corpus.name, documents, results)
-        running = [
-            (
-                copy.deepcopy(step.consumer),
-                Context(
-                    name=step.name,
-                    corpus=corpus.name,
-                    layers=step.layers,
-                    folder=consumer_folder(step.consumer, folder / step.name / corpus.name),
-                    notes=corpus_notes.about(step.name) if len(pipeline.consumers) > 1 else corpus_notes,
-                    results=results,
-                    registry=pipeline.registry,
-                    inputs={engine.name: engine.read_layers for engine in pipeline.steps},
-                    gold_links_concepts=corpus.gold_links_concepts,
-                    oracles=revealed,
-                    _run_step=tagging.run_inner if tagging else None,
-                ),
-            )
-            for step in (*pipeline.consumers, *pipeline.observers)
-        ]
-        for consumer, context in running:
-            with wrap_errors(f"consumer '{context.name}'"):
-                consumer.begin(context)
-        if progress:
-            progress(corpus.name, 0, len(corpus))
-        for done, document in enumerate(documents, 1):
-            for consumer, context in running:
-                with wrap_errors(f"consumer '{context.name}', on document '{document.id}',"):
-                    consumer.consume(document, context)
-            document.release_cas()
-            if progress:
-                progress(corpus.name, done, len(corpus))
+        consumers = Consumers(pipeline, corpus.name, folder, notes, results)
+        consumers.begin(gold_links_concepts=corpus.gold_links_concepts, run_step=tagging and tagging.run_inner)
+        consumers.consume(_counted(documents, partial(progress, corpus.name), len(corpus)) if progress else documents)
         if tagging and following is None:
             tagging.finish(notes)
-        for consumer, context in running:
-            with wrap_errors(f"consumer '{context.name}'"):
-                consumer.end(context)
-            remove_if_empty(context.folder, folder)
+        consumers.end()
     if training:
         training.finish(results)
     # A consumer's further steps are named only where it looks at them.
     inner = {step.name for consumer in pipeline.consumers for step in consumer.steps_run_ahead}
     inner -= {layer for consumer in pipeline.consumers for layer in consumer.layers}
-    mark_results(results, {name: parts for name, parts in revealed.items() if name not in inner})
+    mark_results(results, {name: parts for name, parts in revealed_to(pipeline.steps).items() if name not in inner})
     results.notes = [*notes, *results.notes]
+    return results
+
+
+def _counted(documents: Iterable[Document], report: Callable[[int, int], None], total: int) -> Iterator[Document]:
+    report(0, total)
+    for done, document in enumerate(documents, 1):
+        yield document
+        report(done, total)
+
+
+def _can_stream(pipeline: Pipeline) -> bool:
+    """With no engine at work, nothing is lost if a corpus is refused at its end, or must be read the plain way."""
+    consumers = [step.consumer for step in (*pipeline.consumers, *pipeline.observers)]
+    return (
+        not (pipeline.steps or pipeline.training_corpora)
+        and all(map(can_stream, pipeline.corpora))
+        and all(is_built_in(consumer) and consumer._can_stream for consumer in consumers)
+    )
+
+
+def _run_streaming(pipeline: Pipeline, folder: Path, progress: Progress | None) -> Results:
+    input_notes, notes, results = Notes(), Notes(), Results()
+    for corpus in pipeline.corpora:
+        stream, consumers = Stream(corpus), Consumers(pipeline, corpus.name, folder, notes, results)
+        consumers.begin()
+        consumers.consume(stream)
+        stream.finish(input_notes)
+        if progress:
+            progress(corpus.name, len(stream), len(stream))
+        consumers.end()
+    input_notes._extend(notes)
+    results.notes = [*input_notes, *results.notes]
     return results

@@ -34,6 +34,8 @@ _Found = tuple[list[Mention], list[tuple[str | None, int | None]]]
 class Bc2gm(FileReader):
     """BioCreative II GM. `path` is the .eval file; `sentences` defaults to the .in file beside it."""
 
+    _reads_whole = True
+
     sentences: Path | None = None
     label: str = "GENE"
 

@@ -28,6 +28,8 @@ _LINE_HINT = "A line is a PMID, a tab and the number of a gene. Further columns 
 class Bc2gn(FileReader):
     """BioCreative II GN. `path` is the genelist; `texts` is the folder of abstracts, each named PMID.txt."""
 
+    _reads_whole = True
+
     texts: Path | None = None
 
     @classmethod

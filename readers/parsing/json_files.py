@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from itertools import pairwise
@@ -13,6 +13,10 @@ from spanbench.framework.errors import CorpusError, excerpt
 from spanbench.framework.input.files import File
 from spanbench.framework.limits import check_nesting, past_parser_depth
 
+Shortcut = Callable[[list[str], int], object]
+"""Is given some lines and the number of the first. Unless it returns None, its result stands for all their values."""
+
+_BLOCK_CHARACTERS = 2**15
 _SPACE = re.compile(r"[\s\ufeff]*")
 # spaCy's training pair, `["text", {...}]`, is an array that stands for one document.
 _PAIR = re.compile(r'\[\s*"')
@@ -32,25 +36,30 @@ _SPAN_KEYS = {
 }
 
 
-def json_items(file: File, encoding: str, *, whole: bool = False) -> Iterator[tuple[int, Any]]:
+def json_items(
+    file: File, encoding: str, *, whole: bool = False, shortcut: Shortcut | None = None
+) -> Iterator[tuple[int, Any]]:
     """The values in a file of JSON or JSON Lines, each with its line. An outer array is taken apart, unless `whole`."""
     with file.open_text(encoding) as stream:
-        by_line = False
-        for number, line in enumerate(stream, 1):
-            if not line.strip():
+        number, line = next(((at, line) for at, line in enumerate(stream, file.first_line) if line.strip()), (0, ""))
+        try:
+            items = list(_numbered(line.rstrip("\n"), number, file, whole))
+        except CorpusError:
+            if file.first_line > 1:
+                raise
+            if not is_json(file.head(encoding)) and (refusal := file.refusal(encoding)):
+                raise refusal from None
+            # The first line is no whole value, so this is not JSON Lines.
+            yield from _numbered(line + stream.read(), number, file, whole)
+            return
+        yield from items
+        while lines := stream.readlines(_BLOCK_CHARACTERS):
+            first, number = number + 1, number + len(lines)
+            if shortcut and (block := shortcut(lines, first)) is not None:
+                yield first, block
                 continue
-            try:
-                items = list(_numbered(line.rstrip("\n"), number, file, whole))
-            except CorpusError:
-                if by_line:
-                    raise
-                if not is_json(file.head(encoding)) and (refusal := file.refusal(encoding)):
-                    raise refusal from None
-                # The first line is no whole value, so this is not JSON Lines.
-                yield from _numbered(line + stream.read(), number, file, whole)
-                return
-            by_line = True
-            yield from items
+            for at, line in enumerate(lines, first):
+                yield from list(_numbered(line.rstrip("\n"), at, file, whole))
 
 
 def _numbered(source: str, first_line: int, file: File, whole: bool) -> Iterator[tuple[int, Any]]:

@@ -43,7 +43,7 @@ def test_few_batches_are_read_ahead(experiment):
 @pytest.mark.slow
 @pytest.mark.parametrize(("size", "held"), [(501, 0), (1500, 10**9), (1501, 0)])
 def test_batches_started_during_the_check_are_tagged_once_and_in_order(experiment, monkeypatch, size, held):
-    monkeypatch.setattr("spanbench.framework.input.corpus._SMALL_BYTES", held)
+    monkeypatch.setattr("spanbench.framework.input.shelf._MEMORY_BYTES", held)
     experiment.corpus(["plain"] * size)
     results = spanbench.run(experiment.config(a={"use": "unruly"}), cache=False)
     assert results.document_counts[0].documents == [f"d{number}" for number in range(size)]

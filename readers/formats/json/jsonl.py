@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from spanbench.framework.components import for_annotator
 from spanbench.framework.errors import ConfigError, CorpusError, suggest
 from spanbench.framework.input.files import File, Probe
 from spanbench.framework.input.record import Record
 from spanbench.framework.input.tags import TagDecoder
+from spanbench.framework.limits import limit
 from spanbench.framework.notes import Notes
 from spanbench.readers.formats.json import doccano, prodigy
 from spanbench.readers.formats.json.keys import Keys, how_to_give
@@ -23,6 +25,9 @@ from spanbench.readers.parsing.two_sided import TwoSidedReader
 
 _SUFFIXES = {".jsonl", ".ndjson"}
 _PROBED_FILES = 40
+# Those keys for spans that are no sign of doccano.
+_PLAIN_KEYS = ("spans", "entities", "ents", "mentions", "annotations")
+_PLAIN_DEPTH = 4
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,6 +105,10 @@ class Spacy(Jsonl):
         return False
 
 
+class _PlainBlock(NamedTuple):
+    records: list[Record]
+
+
 class _Reading:
     """One pass over a corpus."""
 
@@ -145,9 +154,12 @@ class _Reading:
         # Objects with no key for spans wait until it is known whether the corpus is plain text.
         waiting: list[Record] = []
         for record in self._merged(self._files):
+            if record.annotated and not waiting:
+                annotated = True
+                yield record
+                continue
             waiting.append(record)
-            annotated = annotated or record.annotated
-            if annotated:
+            if annotated := annotated or record.annotated:
                 yield from (_as_annotated(record, self._notes) for record in waiting)
                 waiting = []
         try:
@@ -212,14 +224,19 @@ class _Reading:
             raise CorpusError(f"is from {tool}, among files from {self._tool}", path=file.path, hint="Keep them apart.")
 
     def _merged(self, files: list[File]) -> Iterator[Record]:
-        items = self._mapped.items if self._mapped else json_items
         members = doccano.MemberCheck(files, predictions=self._predictions)
         # From the first line with an `_input_hash` on, any later line may add to an earlier one.
         held: list[tuple[Record, str | None]] = []
         for file in files:
             self._check_format(file)
             self._maker.used_key = None
-            for line, item in items(file, self._reader.encoding):
+            for line, item in self._items(file):
+                if isinstance(item, _PlainBlock):
+                    if held:
+                        held += ((record, None) for record in item.records)
+                    else:
+                        yield from item.records
+                    continue
                 try:
                     entries = entries_of(item)
                     if not self._is_wanted(entries, line):
@@ -235,6 +252,23 @@ class _Reading:
                 else:
                     yield record
         yield from prodigy.merge_passes(held, self._notes)
+
+    def _items(self, file: File) -> Iterator[tuple[int, Any]]:
+        reader = self._reader
+        if self._mapped:
+            return self._mapped.items(file, reader.encoding)
+        options = reader.field, reader.id_field, reader.label_field, reader.offsets, reader.tags, reader._is_doccano
+        shortcut = None if any(options) else partial(self._plain_block, file)
+        return json_items(file, reader.encoding, shortcut=shortcut)
+
+    def _plain_block(self, file: File, lines: list[str], first: int) -> _PlainBlock | None:
+        """Only under a key, and with labels, that the general way has met and accepted."""
+        if (key := self._maker.used_key) not in _PLAIN_KEYS or limit("nesting") < _PLAIN_DEPTH:
+            return None
+        from spanbench.readers.formats.json.plain_lines import plain_records
+
+        records = plain_records(lines, first, file.path, key, self._spans.labels - {"O"})
+        return None if records is None else _PlainBlock(records)
 
     def _is_wanted(self, entries: dict[str, Any], line: int) -> bool:
         if prodigy.is_rejected(entries):

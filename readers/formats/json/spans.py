@@ -50,7 +50,7 @@ class SpanReader:
         self._tags = tags
         self._predictions = predictions
         self._has_usual_keys = replace(keys, id=Keys.id, spans=Keys.spans) == Keys()
-        self._labels: set[str] = set()
+        self.labels: set[str] = set()
         self.annotators: set[str] = set()
 
     def fill(self, record: Record, spans: list[Any], relations: list[Any]) -> None:
@@ -81,12 +81,12 @@ class SpanReader:
             join_tagged_spans(record, positions, self._decoder)
         elif self._tags is None:
             labels = {mention.label for mention in record.mentions}
-            self._labels |= labels
+            self.labels |= labels
             if "O" in labels:
                 self._drop_outside(record)
 
     def finish(self) -> None:
-        inside = [label for label in self._labels if label.startswith("I-") and f"B{label[1:]}" in self._labels]
+        inside = [label for label in self.labels if label.startswith("I-") and f"B{label[1:]}" in self.labels]
         if inside:
             self._notes.add(
                 f"labels such as {min(inside)} look like the tags of tokens, but each span is scored as a mention; "

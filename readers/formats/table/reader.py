@@ -38,6 +38,7 @@ class SpanTable(FileReader):
     """
 
     wins_over: ClassVar[tuple[str, ...]] = TEXT_FORMATS
+    _reads_whole = True
 
     columns: dict[str, str] = field(default_factory=dict)
     sheet: str | None = None

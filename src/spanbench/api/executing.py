@@ -35,7 +35,7 @@ def execute(
     """
 
     def run(pipeline: Pipeline, folder: Path) -> Results:
-        if tagging:
+        if tagging and pipeline.steps:
             meter = ConsumerStep(COSTS, CostMeter(pipeline.steps), ())
             pipeline = replace(pipeline, observers=[*pipeline.observers, meter])
         with tagging or ExitStack():

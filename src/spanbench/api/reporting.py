@@ -102,9 +102,9 @@ def run_and_store(
     with ExitStack() as stack:
         copy = None if report is None else stack.enter_context(staged_page(report))
         folder = Path(scratch or "") if out is None else stack.enter_context(staged_run_folder(Path(out), manifest))
-        recorder = ConsumerStep("report", Recorder(folder / ANNOTATIONS_FILE, pipeline.consumers, texts), ())
+        recorder = ConsumerStep("report", Recorder(folder / ANNOTATIONS_FILE, pipeline, texts), ())
         observers = [recorder]
-        if texts and out is not None:
+        if texts and out is not None and pipeline.steps:
             observers.append(ConsumerStep("answers", AnswerKeeper(folder, pipeline.steps), ()))
         results = run(replace(pipeline, observers=observers), folder)
         manifest |= {"tagging": results.tagging} if results.tagging else {}
