@@ -7,10 +7,10 @@ could miss. All other ways of reaching code are left to the spot check.
 import ast
 import importlib.util
 import os
+import re
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from importlib import metadata
 from pathlib import Path
 
@@ -116,12 +116,18 @@ class Sources:
         if not is_installed(root):
             return set()
         if top not in self._libraries:
-            self._libraries[top] = _version(top) or {v for n in self._distributions.get(top, ()) for v in _version(n)}
+            self._libraries[top] = _version(top) or _providers(top, root.parent)
         return self._libraries[top]
 
-    @cached_property
-    def _distributions(self) -> Mapping[str, Sequence[str]]:
-        return metadata.packages_distributions()
+
+def _providers(top: str, folder: Path) -> set[str]:
+    """The distributions there that hold a module. `packages_distributions` would parse the metadata of all."""
+    listed = re.compile(rf"\n{re.escape(top)}[/.\n]")
+    return {
+        f"{each.name}=={each.version}"
+        for each in metadata.distributions(path=[str(folder)])
+        if listed.search(f"\n{each.read_text('top_level.txt') or each.read_text('RECORD')}\n")
+    }
 
 
 def _version(distribution: str) -> set[str]:
