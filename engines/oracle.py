@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from math import inf
 from typing import get_args
 
 from spanbench.framework.errors import ConfigError, CorpusError
@@ -59,8 +60,8 @@ class Oracle(GoldEngine, ScoresTypes):
             counterparts = {mention: _counterpart(mention, gold.mentions) for mention in given}
             shown = {mention: _corrected(mention, truth, parts) for mention, truth in counterparts.items()}
             # Of several mentions on one of the gold's, the last stands for it: the one that fits best.
-            fitting = sorted((_fit(mention, truth), mention, truth) for mention, truth in counterparts.items() if truth)
-            stand_ins = {truth: shown[mention] for _, mention, truth in fitting}
+            fitting = sorted(((mention, truth) for mention, truth in counterparts.items() if truth), key=_precedence)
+            stand_ins = {truth: shown[mention] for mention, truth in fitting}
         else:
             bare = {truth: Mention(truth.begin, truth.end, fragments=truth.fragments) for truth in gold.mentions}
             shown = stand_ins = {truth: _corrected(mention, truth, parts) for truth, mention in bare.items()}
@@ -79,6 +80,12 @@ def _fit(mention: Mention, truth: Mention) -> tuple[float, bool]:
     shared = sum(max(0, min(b, d) - max(a, c)) for a, b in mention.spans for c, d in truth.spans)
     size = sum(end - begin for begin, end in (*mention.spans, *truth.spans)) - shared
     return shared / size if shared else 0.0, mention.label == truth.label
+
+
+def _precedence(pair: tuple[Mention, Mention]) -> tuple[object, ...]:
+    """A score cannot be compared with the lack of one."""
+    mention, truth = pair
+    return _fit(mention, truth), mention._replace(score=-inf) if mention.score is None else mention
 
 
 def _counterpart(mention: Mention, gold: Sequence[Mention]) -> Mention | None:

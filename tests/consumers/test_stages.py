@@ -122,6 +122,11 @@ def test_an_oracle_corrects_its_input_and_adds_no_mention(document):
     assert layer.relations == ()
 
 
+def test_an_oracle_takes_one_span_with_and_without_a_score(document):
+    document.add_layer("found", [Mention(0, 3, "X", score=0.9), Mention(0, 3, "X")])
+    assert [m.ids for m in answer(Oracle(), document, "found").mentions] == [("1",), ("1",)]
+
+
 def test_an_oracle_links_what_its_input_has_found(document):
     near, exact, other = Mention(0, 9, "X"), Mention(0, 3, "X"), Mention(10, 12, "X")
     document.add_layer("found", [exact, near, other])
