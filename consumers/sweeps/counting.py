@@ -1,6 +1,9 @@
 """Counts every variant of a layer against the gold. The rules are those of the consumer `spans`."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
+from itertools import compress
 
 import numpy as np
 
@@ -10,12 +13,13 @@ from spanbench.consumers.scoring.selection import Group, Groups, bare
 from spanbench.consumers.sweeps.layer_variants import Bits, Floats, LayerVariants, distinct_columns
 from spanbench.framework.model import ALTERNATIVES, GOLD, Document, Layer, Mention
 from spanbench.framework.notes import Notes
+from spanbench.framework.results import Counts
 from spanbench.framework.variants import Variants
 
-# In a cluster up to this size, a variant's bitmask is small enough to index a table.
-_TABLE_BITS = 10
-
 Candidates = list[tuple[Mention, Bits]]
+# How the counts change in the variants that hold a prediction, and which those are.
+Change = tuple[Counts, Bits]
+_FOUND, _WRONG = Counts(1, 0, -1), Counts(0, 1, 0)
 
 
 class Counting:
@@ -41,65 +45,54 @@ class Counting:
         return counts.take(varied.index, axis=1)
 
     def _of_identifiers(self, variants: Variants) -> Floats:
-        counts = np.zeros((3, variants.held.shape[1]))
-        for group, ((_, row),) in self._candidates(variants).items():
-            counts[0 if group in self._gold else 1] += row
-        counts[2] = len(self._gold) - counts[0]
-        return counts
+        rows = self._candidates(variants).items()
+        changes = [(_FOUND if group in self._gold else _WRONG, row) for group, ((_, row),) in rows]
+        return _summed(changes, gold=len(self._gold), width=variants.held.shape[1])
 
     def _of_mentions(self, variants: Variants, matcher: str) -> Floats:
         width = variants.held.shape[1]
-        counts = np.zeros((3, width))
-        by_group = self._candidates(variants)
-        for group in {**self._gold, **by_group}:
+        changes: list[Change] = []
+        contested = np.zeros((3, width))
+        for group, candidates in self._candidates(variants).items():
             gold, alternatives = self._gold.get(group, ()), self._alternatives.get(group, ())
-            candidates = by_group.get(group, [])
             predicted = [mention for mention, _ in candidates]
             hits = best_credits(self._rules.matchers[matcher], predicted, [*gold, *alternatives], swapped=True)
-            contenders = []
-            for candidate, hit in zip(candidates, hits, strict=True):
-                if hit:
-                    contenders.append(candidate)
+            changes += [(_WRONG, row) for (_, row), hit in zip(candidates, hits, strict=True) if not hit]
+            contenders = list(compress(candidates, hits))
+            for golds, others, places in clusters(gold, alternatives, list(compress(predicted, hits))):
+                change = partial(self._change, matcher, [gold[at] for at in golds], [alternatives[at] for at in others])
+                rivals = [contenders[at] for at in places]
+                if len(rivals) > 1:
+                    # A cluster has few distinct selections of its predictions, and the scorer counts each once.
+                    examples, kinds = distinct_columns([row for _, row in rivals], width)
+                    table = np.array([change([mention for mention, row in rivals if row[at]]) for at in examples])
+                    contested += table.T.take(kinds, axis=1)
                 else:
-                    counts[1] += candidate[1]
-            for golds, others, rivals in clusters(gold, alternatives, [mention for mention, _ in contenders]):
-                sides = [gold[at] for at in golds], [alternatives[at] for at in others]
-                counts += self._of_cluster(matcher, *sides, [contenders[at] for at in rivals], width=width)
-        return counts
+                    changes += [(change([mention]), row) for mention, row in rivals]
+        return contested + _summed(changes, gold=sum(map(len, self._gold.values())), width=width)
 
-    def _of_cluster(self, matcher: str, gold: Mentions, others: Mentions, rivals: Candidates, *, width: int) -> Floats:
-        """A cluster has few distinct selections of its predictions, and the scorer counts each of them once."""
-        if not rivals:
-            return np.array([[0], [0], [len(gold)]], np.float64)
-        if len(rivals) <= _TABLE_BITS:
-            kinds = rivals[0][1].astype(np.int64)
-            for bit, (_, row) in enumerate(rivals[1:], 1):
-                kinds |= row.astype(np.int64) << bit
-            selections = {
-                mask: [mention for bit, (mention, _) in enumerate(rivals) if mask >> bit & 1]
-                for mask in np.flatnonzero(np.bincount(kinds)).tolist()
-            }
-        else:
-            first, kinds = distinct_columns([row for _, row in rivals], width)
-            selections = {kind: [mention for mention, row in rivals if row[at]] for kind, at in enumerate(first)}
-        table = np.zeros((3, max(selections) + 1))
-        for kind, predicted in selections.items():
-            table[:, kind] = self._rules.count(matcher, gold, predicted, others)
-        return table.take(kinds, axis=1)
+    def _change(self, matcher: str, gold: Mentions, alternatives: Mentions, predicted: Mentions) -> Counts:
+        """From the counts with nothing predicted."""
+        tp, fp, fn = self._rules.count(matcher, gold, predicted, alternatives)
+        return Counts(tp, fp, fn - len(gold))
 
     def _candidates(self, variants: Variants) -> dict[Group, Candidates]:
         """What the scorer would select, with mentions that it takes for duplicates joined in one row."""
-        apart = self._rules.selection.keep_duplicates
-        rows: dict[tuple[Group, Mention, int], Bits] = {}
+        selection = self._rules.selection
+        rows: dict[Group, dict[tuple[Mention, int], Bits]] = defaultdict(dict)
         for at, (mention, row) in enumerate(zip(*variants, strict=True)):
-            for group, (selected,) in self._units(Layer((mention,))).items():
-                key = group, bare(selected), at if apart else 0
-                rows[key] = rows[key] | row if key in rows else row
-        by_group = defaultdict(list)
-        for (group, mention, _), row in rows.items():
-            by_group[group].append((mention, row))
-        return by_group
+            for group, (selected,) in selection.groups(Layer((mention,)), "", self._unheard).items():
+                own, key = rows[group], (bare(selected), at if selection.keep_duplicates else 0)
+                own[key] = own[key] | row if key in own else row
+        return {group: [(mention, row) for (mention, _), row in own.items()] for group, own in rows.items()}
 
     def _units(self, layer: Layer) -> Groups:
         groups = self._rules.selection.groups(layer, self._document.id, self._unheard)
         return self._rules.units(self._document, {GOLD: groups})[GOLD]
+
+
+def _summed(changes: Sequence[Change], *, gold: int, width: int) -> Floats:
+    steps = np.array([step for step, _ in changes], np.float64).reshape(len(changes), 3)
+    counts: Floats = steps.T @ np.array([row for _, row in changes], np.bool_).reshape(len(changes), width)
+    counts[2] += gold
+    return counts

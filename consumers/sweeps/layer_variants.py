@@ -63,7 +63,7 @@ class LayerVariants:
     def mentions(self) -> Iterable[Mention]:
         """Those that some row holds, perhaps with repeats."""
         if isinstance(self.content, Variants):
-            return compress(self.content.mentions, (row.any() for row in self.content.held))
+            return compress(self.content.mentions, self.content.held.any(axis=1).tolist())
         return (mention for layer in self.content for mention in layer.mentions)
 
     def relations(self) -> Iterable[Relation]:
@@ -74,6 +74,7 @@ class LayerVariants:
 
 def distinct_columns(rows: Sequence[Bits] | Bits, width: int) -> tuple[Numbers, Numbers]:
     """One column of each kind, and the kind of every column. Columns are compared as bitmasks, a word at a time."""
+    rows = list({row.tobytes(): row for row in rows}.values())
     # A word holds the kind so far, and then as many more rows as fit.
     step = 62 - width.bit_length()
     first, kinds = np.zeros(1, np.int64), np.zeros(width, np.int64)
@@ -95,10 +96,13 @@ def joint_variants(inputs: Sequence[LayerVariants], width: int) -> tuple[Numbers
 
 
 def _renumbered(keys: Numbers) -> tuple[Numbers, Numbers]:
-    distinct, kinds = np.unique(keys, return_inverse=True)
-    examples = np.empty(len(distinct), np.int64)
+    if keys.max() < len(keys):  # Small keys need no sorting.
+        kinds = (np.cumsum(np.bincount(keys) > 0) - 1)[keys]
+    else:
+        kinds = np.unique(keys, return_inverse=True)[1].astype(np.int64, copy=False)
+    examples = np.empty(kinds.max() + 1, np.int64)
     examples[kinds] = np.arange(len(keys))
-    return examples, kinds.astype(np.int64, copy=False)
+    return examples, kinds
 
 
 def merged(parts: Iterable[tuple[slice, Variants]], width: int) -> Variants:

@@ -1,7 +1,8 @@
 """Makes one document's layers for all the rows of a sweep, each distinct piece of work once."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import groupby
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from itertools import compress, groupby
+from types import MethodType
 from typing import cast
 
 import numpy as np
@@ -36,6 +37,12 @@ def has_fast_path(engine: Engine | None, hook: str) -> bool:
     return False
 
 
+def _shared_work(row: Combination) -> object:
+    combiner = cast(VariantCombiner, row.engine)
+    work = combiner.shared_work()
+    return row.combiner if work is None else (cast(MethodType, combiner.combine_variants).__func__, work)
+
+
 class Block:
     """Neighbouring combinations, all on the fast path or all on the plain one."""
 
@@ -45,7 +52,7 @@ class Block:
         self.members = {name: np.array([name in row.taggers for row in combinations]) for name in taggers}
         self.parts = []
         at = 0
-        for _, group in groupby(combinations if fast else (), key=lambda row: row.combiner):
+        for _, group in groupby(combinations if fast else (), key=_shared_work):
             rows = [(cast(VariantCombiner, row.engine), row.taggers) for row in group]
             read = tuple(dict.fromkeys(name for _, names in rows for name in names))
             step = Step(COMBINED, rows[0][0], read)
@@ -66,15 +73,17 @@ def blocks_of(sweep: Sweep) -> Iterator[Block]:
         begin += len(rows)
 
 
-class Layers:
+class LayerMaker:
     """The layers of one document in one block. A layer is made again only if its engine or an input changed."""
 
     def __init__(
-        self, sweep: Sweep, block: Block, document: Document, noted: dict[tuple[str, str], str], run: RunStep
+        self, sweep: Sweep, block: Block, document: Document, run: RunStep, *, with_scores: Container[str]
     ) -> None:
-        """`noted` gets an example of each kind of note, by engine and kind. `run` runs all engines but combiners."""
-        self._run_step = run
-        self._sweep, self._block, self._document, self._noted = sweep, block, document, noted
+        """`run` runs all engines but combiners. `with_scores` are the layers whose scores a scorer may read."""
+        self._run_step, self._with_scores = run, with_scores
+        self._sweep, self._block, self._document = sweep, block, document
+        # Each engine with each kind of note that it made.
+        self.noted: set[tuple[str, str]] = set()
         self._given: dict[str, LayerVariants] = {}
         self._latest: dict[str, tuple[Step | None, list[LayerVariants], LayerVariants]] = {}
 
@@ -122,9 +131,10 @@ class Layers:
             self._note(COMBINED, view._notes)
         mentions, held = merged(parts, len(block))
         held &= ~lost
-        used = np.flatnonzero(held.any(axis=1)).tolist()
-        first, index = distinct_columns([lost, *(held[at] for at in used)], len(block))
-        variants = Variants([mentions[at] for at in used], held.take(first, axis=1)[used])
+        first, index = distinct_columns([lost, *held], len(block))
+        held = held.take(first, axis=1)
+        used = held.any(axis=1)
+        variants = Variants(list(compress(mentions, used)), held[used])
         return LayerVariants(variants, index, gaps, int(index[lost.argmax()]) if lost.any() else None)
 
     def _made(self, step: Step, named: Mapping[str, LayerVariants], setting: Setting) -> LayerVariants:
@@ -138,7 +148,7 @@ class Layers:
             and all(other.only is not None and other.only is not LOST for other in inputs[1:])
             and has_fast_path(step.engine, "annotate_variants")
             and not has_unrelated_sentences(self._document)
-            and self._is_only_scored(step.name, setting)
+            and self._is_only_counted(step, setting)
         ):
             source = inputs[0]
             return LayerVariants(self._run_on_variants(step, inputs[0].content, named), source.index, gaps, source.lost)
@@ -154,10 +164,12 @@ class Layers:
             made += [next(answers) if ok else LOST for ok in whole]
         return LayerVariants.of_layers(made, index, gaps)
 
-    def _is_only_scored(self, name: str, setting: Setting) -> bool:
+    def _is_only_counted(self, made: Step, setting: Setting) -> bool:
         """Variants may lack scores and reasons, so nothing that could use those may read them."""
-        return not any(name in step.inputs for step in setting.steps.values()) and all(
-            step.name in self._sweep.scoring for step in self._sweep.consumers if name in step.layers
+        if made.name in self._with_scores and cast(VariantEngine, made.engine).gives_scores:
+            return False
+        return not any(made.name in step.inputs for step in setting.steps.values()) and all(
+            step.name in self._sweep.scoring for step in self._sweep.consumers if made.name in step.layers
         )
 
     def _run_on_variants(self, step: Step, source: Variants, named: Mapping[str, LayerVariants]) -> Variants:
@@ -192,5 +204,4 @@ class Layers:
         return document
 
     def _note(self, engine: str, notes: Iterable[tuple[str, str]]) -> None:
-        for kind, example in notes:
-            self._noted.setdefault((engine, kind), example)
+        self.noted.update((engine, kind) for kind, _ in notes)

@@ -7,7 +7,7 @@ import numpy as np
 from spanbench.consumers.statistics.folds import shuffled_folds
 from spanbench.consumers.sweeps import output
 from spanbench.consumers.sweeps.costs import RowCosts
-from spanbench.consumers.sweeps.layers import Layers, blocks_of
+from spanbench.consumers.sweeps.layers import LayerMaker, blocks_of
 from spanbench.consumers.sweeps.row_consumers import RowConsumers
 from spanbench.consumers.sweeps.scorers import RowScores, Scorer
 from spanbench.consumers.sweeps.sweep import CONCEPT, MENTION, Sweep
@@ -48,13 +48,15 @@ class SweepRun:
         fold = next(self._folds)
         self._documents += 1
         self._costs.add(document)
-        noted: dict[tuple[str, str], str] = {}
+        noted: set[tuple[str, str]] = set()
         scorers = self._scorers.values()
         read = [name for step in self._sweep.consumers if step.name not in self._left_out for name in step.layers]
+        with_scores = {name for scorer in scorers if scorer.reads_scores for name in scorer.layers}
+        run = self._context._run_step or run_engine
         for scorer in scorers:
             scorer.open(document)
         for block in self._blocks:
-            maker = Layers(self._sweep, block, document, noted, self._context._run_step or run_engine)
+            maker = LayerMaker(self._sweep, block, document, run, with_scores=with_scores)
             for at, setting in enumerate(self._sweep.settings):
                 begin = at * len(self._sweep.combinations) + block.begin
                 rows = slice(begin, begin + len(block))
@@ -64,6 +66,7 @@ class SweepRun:
                     scorer.add(layers, fold, rows)
                 for other in self._others:
                     other.add(document, layers, rows)
+            noted |= maker.noted
         for scorer in scorers:
             scorer.close(document)
         for engine, kind in sorted(noted):

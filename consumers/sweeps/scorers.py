@@ -93,6 +93,8 @@ class Scorer:
         if rules.min_score is not None or consumer.curve or consumer.at_precision:
             hint = "Give `min_score` to the `precomputed` engines. For a curve, score the best row by itself."
             raise ConfigError(f"a sweep's consumer '{step.name}' takes no minimum score and draws no curve", hint=hint)
+        spans_only = all(getattr(matcher, "spans_only", False) for matcher in rules.matchers.values())
+        self.reads_scores = bool(rules.measures) or not spans_only
         self.lacks_offsets = consumer.level is None and rules.selection.level == "document"
         self.measures = [
             RowScores(

@@ -1,83 +1,83 @@
-"""One combiner on many subsets of layers at once: each mention gets a boolean row over all of them."""
+"""Combiners on many subsets of layers at once. A set of elections is a number, with a bit for each."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import reduce
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from spanbench.engines.combiners.ballots import DISPUTED, Candidate, candidates_of, rivals_of
+from spanbench.engines.combiners.ballots import DISPUTED, Candidate, Reading, candidates_of, rivals_of
 from spanbench.framework.model import Document, Mention
 from spanbench.framework.variants import Variants
 
-Row = NDArray[np.bool_]
+_REMEMBERED_VOTERS = 4096
+
+
+class Election(NamedTuple):
+    votes: Mapping[str, int]
+    needed: int
+    removes_overlaps: bool
+    keeps_every_reading: bool
 
 
 class Elections:
-    """In election `v`, the layers have `votes[v]`, and a mention needs `needed[v]`."""
-
-    def __init__(
-        self,
-        *,
-        votes: Sequence[Mapping[str, int]],
-        needed: Sequence[int],
-        ignore_labels: bool,
-        attributes: Sequence[str],
-        removes_overlaps: bool,
-        keeps_every_reading: bool,
-    ) -> None:
-        layers = {name for election in votes for name in election}
-        self._votes = {name: np.array([election.get(name, 0) for election in votes], np.int64) for name in layers}
-        self._takes_part = {name: row > 0 for name, row in self._votes.items()}
+    def __init__(self, elections: Sequence[Election], *, ignore_labels: bool, attributes: Sequence[str]) -> None:
+        votes, needed, removes_overlaps, keeps_every_reading = zip(*elections, strict=True)
+        layers = {name for own in votes for name in own}
+        self._votes = {name: np.array([own.get(name, 0) for own in votes], np.int64) for name in layers}
         self._needed = np.array(needed, np.int64)
-        self._ignore_labels = ignore_labels
-        self._attributes = attributes
-        self._removes_overlaps = removes_overlaps
-        self._keeps_every_reading = keeps_every_reading
+        self._removing, self._keeping = _bits(removes_overlaps), _bits(keeps_every_reading)
+        self._ignore_labels, self._attributes = ignore_labels, attributes
+        # The elections that some layers win together, and those in which any of them takes part.
+        self._won_by = lru_cache(_REMEMBERED_VOTERS)(lambda voters: _bits(self._support(voters) >= self._needed))
+        self._joined_by = lru_cache(_REMEMBERED_VOTERS)(lambda voters: _bits(self._support(voters) > 0))
 
     def __call__(self, document: Document) -> Variants:
         candidates = candidates_of(document, ignore_labels=self._ignore_labels, attributes=self._attributes)
-        voters = [frozenset(candidate.voters) for candidate in candidates]
-        elected = {names: self._support(names) >= self._needed for names in set(voters)}
-        held = self._matrix([elected[names] for names in voters])
-        if self._removes_overlaps:
-            for at, rivals in enumerate(rivals_of(candidates)):
-                if rivals:
-                    held[at] &= ~held[list(rivals)].any(axis=0)
-        rows = [
-            pair
-            for candidate, row in zip(candidates, held, strict=True)
-            for pair in self._identified(candidate, row, document)
-        ]
-        return Variants([mention for mention, _ in rows], self._matrix([row for _, row in rows]))
-
-    def _matrix(self, rows: Sequence[Row]) -> Row:
-        return np.array(rows, dtype=np.bool_).reshape(len(rows), len(self._needed))
+        elected: list[int] = []
+        rows: dict[Mention, int] = {}
+        for candidate, rivals in zip(candidates, rivals_of(candidates), strict=True):
+            row = self._won_by(frozenset(candidate.voters))
+            for rival in rivals:
+                row &= ~(elected[rival] & self._removing)
+            elected.append(row)
+            rows.update(
+                self._identified(candidate, row, document) if candidate.readings else [(candidate.mention, row)]
+            )
+        mentions = sorted(mention for mention, row in rows.items() if row)
+        return Variants(mentions, _matrix([rows[mention] for mention in mentions], len(self._needed)))
 
     def _support(self, voters: Iterable[str]) -> NDArray[np.int64]:
-        total = np.zeros_like(self._needed)
-        for name in voters:
-            total += self._votes[name]
-        return total
+        return sum((self._votes[name] for name in voters), np.zeros_like(self._needed))
 
-    def _identified(self, candidate: Candidate, row: Row, document: Document) -> Iterator[tuple[Mention, Row]]:
+    def _identified(self, candidate: Candidate, row: int, document: Document) -> Iterator[tuple[Mention, int]]:
         """Split a candidate's row by the identifiers that it gets, which depend on who takes part."""
-        if not candidate.readings:
-            yield candidate.mention, row
-            return
         readings = candidate.ranked_readings()
-        given = [self._any_of(reading.voters) & row for reading in readings]
-        if len(readings) > 1 and not self._keeps_every_reading:
-            support = np.array([self._support(reading.backers) for reading in readings])
-            rivals = support[[*{reading.meaning: at for at, reading in enumerate(readings)}.values()]] > 0
-            if (row & (rivals.sum(axis=0) > 1)).any():
+        given = [row & self._joined_by(frozenset(reading.voters)) for reading in readings]
+        if len(readings) > 1:
+            winners, disputed = self._settled(readings)
+            given = [own & (won | self._keeping) for own, won in zip(given, winners, strict=True)]
+            if row & disputed & ~self._keeping:
                 document.note(DISPUTED, candidate.place(document))
-            winner = (support * given).argmax(axis=0)
-            given = [chosen & (winner == at) for at, chosen in enumerate(given)]
-        yield candidate.mention, row & ~self._any_of(set().union(*candidate.readings.values()))
-        for reading, chosen in zip(readings, given, strict=True):
-            yield candidate.mention._replace(ids=reading.ids), chosen
+        for reading, own in zip(readings, given, strict=True):
+            row &= ~own
+            yield candidate.mention._replace(ids=reading.ids), own
+        yield candidate.mention, row
 
-    def _any_of(self, voters: Iterable[str]) -> Row:
-        """The elections in which some of these layers take part."""
-        return reduce(np.logical_or, (self._takes_part[name] for name in voters))
+    def _settled(self, readings: Sequence[Reading]) -> tuple[list[int], int]:
+        """The elections that each reading wins, and those in which several meanings have support."""
+        support = {reading.meaning: self._support(reading.backers) for reading in readings}
+        winner = np.argmax([support[each.meaning] * (self._support(each.voters) > 0) for each in readings], axis=0)
+        disputed = np.count_nonzero(list(support.values()), axis=0) > 1
+        return [_bits(winner == at) for at in range(len(readings))], _bits(disputed)
+
+
+def _bits(flags: ArrayLike) -> int:
+    return int.from_bytes(np.packbits(np.asarray(flags), bitorder="little").tobytes(), "little")
+
+
+def _matrix(rows: Sequence[int], width: int) -> NDArray[np.bool_]:
+    size = (width + 7) // 8
+    packed = np.frombuffer(b"".join(row.to_bytes(size, "little") for row in rows), np.uint8)
+    return np.unpackbits(packed.reshape(len(rows), size), axis=1, count=width, bitorder="little").view(np.bool_)

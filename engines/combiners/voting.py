@@ -1,6 +1,6 @@
 """The combiners of Baumgartner, Cohen and Hunter (2008), and plain union."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import ClassVar, Self
 
@@ -58,19 +58,24 @@ class Combiner(VariantCombiner):
             readings = [max(readings, key=lambda reading: sum(map(self.votes_of, reading.backers)))]
         return [candidate.mention._replace(ids=reading.ids) for reading in readings]
 
+    def shared_work(self) -> Hashable:
+        return self.ignore_labels, tuple(self.attribute)
+
     @classmethod
     def combine_variants(cls, combinations: Sequence[tuple[Self, Sequence[str]]]) -> Callable[[Document], Variants]:
-        from spanbench.engines.combiners.elections import Elections
+        from spanbench.engines.combiners.elections import Election, Elections
 
+        elections = [
+            Election(
+                {name: combiner.votes_of(name) for name in inputs},
+                combiner.votes_needed,
+                combiner.removes_overlaps,
+                combiner.keeps_every_reading,
+            )
+            for combiner, inputs in combinations
+        ]
         first = combinations[0][0]
-        return Elections(
-            votes=[{name: combiner.votes_of(name) for name in inputs} for combiner, inputs in combinations],
-            needed=[combiner.votes_needed for combiner, _ in combinations],
-            ignore_labels=first.ignore_labels,
-            attributes=first.attribute,
-            removes_overlaps=cls.removes_overlaps,
-            keeps_every_reading=cls.keeps_every_reading,
-        )
+        return Elections(elections, ignore_labels=first.ignore_labels, attributes=first.attribute)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -127,6 +127,13 @@ class MentionCount(Consumer):
         context.results.sections["mentions"] = self.count
 
 
+def near(gold, predicted):
+    return 0 <= predicted.begin - gold.end <= 2
+
+
+near.spans_only = True
+
+
 @hookimpl
 def spanbench_readers():
     return {"random": RandomCorpus}
@@ -151,4 +158,7 @@ def spanbench_consumers():
 
 @hookimpl
 def spanbench_matchers():
-    return {"near": lambda gold, predicted: 0 <= predicted.begin - gold.end <= 2}
+    return {
+        "near": near,
+        "sure": lambda gold, predicted: gold.spans == predicted.spans and bool(predicted.score),
+    }

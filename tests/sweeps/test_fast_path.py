@@ -96,6 +96,20 @@ def test_an_engine_that_reads_scores_gets_them(config):
     assert any(row["concept_tp"] for row in rows)
 
 
+@pytest.mark.parametrize(
+    ("options", "column"), [({"match": "sure"}, "tp"), ({"measure": "average-precision"}, "average_precision")]
+)
+def test_a_matcher_or_measure_that_reads_scores_gets_them(config, options, column):
+    sweep = {
+        "taggers": list("ab"),
+        "engines": {"genes": {"use": "fast-linker", "in": ["combined"]}},
+        "consumers": {"linked": {"use": "spans", "with": options}},
+    }
+    fast, plain = (run(config(sweep | {"fast": on})).sweep_rows for on in (True, False))
+    assert fast == plain
+    assert any(row[f"linked_{column}"] for row in fast)
+
+
 @pytest.mark.slow
 def test_a_grid_over_several_blocks(config, monkeypatch):
     monkeypatch.setattr(layers, "_BLOCK", 8)
