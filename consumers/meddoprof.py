@@ -12,7 +12,7 @@ from spanbench.framework.config.locations import Written
 from spanbench.framework.errors import ConfigError
 from spanbench.framework.model import Document
 from spanbench.framework.registry import Registry
-from spanbench.framework.results import Counts, DocumentCounts
+from spanbench.framework.results import Counts, DocumentCounts, summed
 
 _DASHES, _UNDERLINE = "-" * 53, "_" * 53
 
@@ -59,7 +59,7 @@ def _lines(documents: Mapping[str, Counts]) -> Iterator[str]:
         yield from ("", _DASHES, f"Clinical case name\t\t\t{title}", _DASHES)
         for name, values in measures.items():
             yield from (f"{name}\t\t{round(values[at], 3)}", _DASHES)
-    total = Counts(*map(sum, zip(*documents.values(), strict=True)))
+    total = summed(documents.values())
     f1 = round(_harmonic(total.precision, total.recall), 3) if total.tp else 0
     yield from ("", _UNDERLINE, "Micro-average metrics", _UNDERLINE, "")
     yield from (f"Micro-average precision = {round(total.precision, 3)}", "", "")

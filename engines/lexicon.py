@@ -1,10 +1,8 @@
 """Lexicons: NCBI gene_info, the BioCreative list (an identifier, then names) and plain lists of names."""
 
 import csv
-import gc
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -94,18 +92,6 @@ def read_word_list(path: Path, *, encoding: str = "utf-8") -> list[str]:
         return list(_words(_lines(path, encoding)))
     except CorpusError as error:
         raise error.at(path) from None
-
-
-@contextmanager
-def collection_paused() -> Iterator[None]:
-    """For indexing a lexicon: the garbage collector would walk its million new objects again and again."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _lines(path: Path, encoding: str) -> Iterator[_Line]:

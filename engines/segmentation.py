@@ -67,18 +67,23 @@ def token_spans(text: str) -> list[Span]:
     return spans if text.isascii() else _attach_marks(text, spans)
 
 
+def is_mark(character: str) -> bool:
+    """An accent, a vowel sign or the like, which belongs to the character before it."""
+    return unicodedata.category(character).startswith("M")
+
+
 def _attach_marks(text: str, spans: list[Span]) -> list[Span]:
     """Keep combining marks, such as accents and Indic vowels, in their word: `re` has no class for them."""
     joined: list[Span] = []
     after_mark = False
     for begin, end in spans:
-        is_mark = unicodedata.category(text[begin]).startswith("M")
+        mark = is_mark(text[begin])
         touches = bool(joined) and joined[-1][1] == begin
-        if touches and (is_mark or (after_mark and text[begin].isalpha() and text[joined[-1][0]].isalpha())):
+        if touches and (mark or (after_mark and text[begin].isalpha() and text[joined[-1][0]].isalpha())):
             joined[-1] = (joined[-1][0], end)
         else:
             joined.append((begin, end))
-        after_mark = is_mark
+        after_mark = mark
     return joined
 
 

@@ -2,7 +2,7 @@
 
 import json
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, cast
@@ -45,6 +45,10 @@ class Counts(NamedTuple):
     @property
     def f1(self) -> float:
         return ratio(2 * self.tp, 2 * self.tp + self.fp + self.fn)
+
+
+def summed(counts: Iterable[Counts]) -> Counts:
+    return Counts(*map(sum, zip((0, 0, 0), *counts, strict=True)))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,12 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import combinations
-from operator import add
 from statistics import fmean
 from typing import Any
 
 from spanbench.consumers.agreement.coefficients import Rating, Ratings, cohen_kappa, krippendorff_alpha
-from spanbench.framework.results import Counts
+from spanbench.framework.results import Counts, summed
 
 Pair = tuple[str, str]
 _NOTHING = Counts(0, 0, 0)
@@ -28,7 +27,7 @@ class AgreementTally:
         own: dict[Pair, Counts] = {}
         for pair, label, found in counts:
             for sums in (own, self._counts[None], self._counts[label]):
-                sums[pair] = Counts(*map(add, sums.get(pair, _NOTHING), found))
+                sums[pair] = summed([sums.get(pair, _NOTHING), found])
         self.shared_documents.update(combinations(annotators, 2))
         self.documents.append({"document": document, "annotators": len(annotators), **_summary(own)})
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from spanbench.consumers.scoring.spans import Spans
-from spanbench.consumers.stages.variants import Variants, in_place_of
+from spanbench.consumers.stages.variants import PipelineVariants, in_place_of
 from spanbench.framework.components import Context
 from spanbench.framework.config.pipeline import ConsumerStep, StepMaker
 from spanbench.framework.errors import ConfigError, suggest
@@ -51,7 +51,7 @@ class Stages(Spans, StepMaker):
             for step in steps
             if step.name in self.perfect
         }
-        variants = Variants(steps, oracles, own.name)
+        variants = PipelineVariants(steps, oracles, own.name)
         for name in self.perfect:
             if name not in oracles or name not in variants.upstream(last):
                 hint = suggest(name, variants.upstream(last))

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from spanbench.framework.labels import LabelRules
-from spanbench.framework.steps import GoldEngine, Step
+from spanbench.framework.steps import GoldEngine, Step, upstream_of
 
 
-class Variants:
+class PipelineVariants:
     """`added` gathers the steps that they need. A layer that no oracle reaches is the pipeline's own."""
 
     def __init__(self, steps: Sequence[Step], oracles: Mapping[str, Step], owner: str) -> None:
@@ -29,8 +29,7 @@ class Variants:
 
     def upstream(self, name: str, perfect: Sequence[str] = ()) -> set[str]:
         """The layer, and all that it is made from."""
-        inputs = self._step(name, perfect).inputs if name in self._steps else ()
-        return {name}.union(*(self.upstream(source, perfect) for source in inputs))
+        return upstream_of([name], {each: self._step(each, perfect).inputs for each in self._steps})
 
     def _step(self, name: str, perfect: Sequence[str]) -> Step:
         return self._oracles[name] if name in perfect else self._steps[name]

@@ -38,7 +38,7 @@ class MeasureInference:
         self, tallies: Sequence[MeasureTally], names: Sequence[str], resamples: int, seed: int, notes: Notes, unit: str
     ) -> None:
         first = tallies[0]
-        self._name, self._measure, self._names = first.name, first.measure, names
+        self._name, self._names = first.name, names
         keys = list(dict.fromkeys(key for tally in tallies for counts in tally.by_document for key in counts))
         constant = set.intersection(*(tally.constant_keys() for tally in tallies))
         self._compute_rows = partial(compute_rows, first.name, first.measure, keys, constant)

@@ -37,7 +37,7 @@ class Confusion(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Rules:
+class TermRules:
     average: str
     top_k: int | None
     ks: Sequence[int]
@@ -51,7 +51,7 @@ class Rules:
 class TermComparison:
     """`gold` has the terms of each of `documents`. Under the average "corpus" only their union matters."""
 
-    def __init__(self, documents: Iterable[Extracted], gold: Iterable[Iterable[str]], rules: Rules) -> None:
+    def __init__(self, documents: Iterable[Extracted], gold: Iterable[Iterable[str]], rules: TermRules) -> None:
         self._rules = rules
         gold_sets = [set(filter(rules.keeps, map(rules.normalize, terms))) for terms in gold]
         self.gold: set[str] = set().union(*gold_sets)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from spanbench.consumers.scoring.spans import RESAMPLES
-from spanbench.consumers.terms.comparison import Extracted, Rules, TermComparison, tie_note
+from spanbench.consumers.terms.comparison import Extracted, TermComparison, TermRules, tie_note
 from spanbench.consumers.terms.measures import NORMALIZATIONS, Normalization, precision_curve
 from spanbench.consumers.terms.tables import TermSection
 from spanbench.framework.components import Consumer, Context
@@ -100,7 +100,7 @@ class Terms(Consumer):
     ) -> TermComparison:
         """Add one system to the results."""
         normalize = NORMALIZATIONS[self.normalize]
-        rules = Rules(
+        rules = TermRules(
             average=self.average, top_k=self.top_k, ks=self.ks, term_lengths=self.term_lengths, normalize=normalize
         )
         compared = TermComparison(documents, gold, rules)

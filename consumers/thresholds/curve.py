@@ -1,14 +1,12 @@
 """A precision-recall curve: the counts that each threshold gives."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from operator import add
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from spanbench.framework.measures import Matches
-from spanbench.framework.results import Counts
+from spanbench.framework.results import Counts, summed
 
-NOTHING = Counts(0, 0, 0)
 # Part credit adds up with rounding errors, which must not decide between equal thresholds.
 _DIGITS = 12
 
@@ -23,28 +21,24 @@ class Point(NamedTuple):
 Chooser = Callable[[Sequence[Point]], Point | None]
 
 
-def total(counts: Iterable[Counts]) -> Counts:
-    return Counts(*map(sum, zip(NOTHING, *counts, strict=True)))
-
-
 class Steps:
     """Of some documents: the size of their gold, and how the counts change at each score."""
 
     def __init__(self) -> None:
         self.gold: float = 0
-        self.at: dict[float, Counts] = defaultdict(lambda: NOTHING)
+        self.at: dict[float, Counts] = defaultdict(lambda: Counts(0, 0, 0))
 
     def add(self, matches: Matches) -> None:
         self.gold += sum(counts.fn for _, counts in matches.by_label())
         for score, step in matches.by_score():
             self.gold -= step.fn
             if score is not None:
-                self.at[score] = Counts(*map(add, self.at[score], step))
+                self.at[score] = summed([self.at[score], step])
 
     def counts(self, threshold: float | None) -> Counts:
         """With no threshold, nothing is predicted."""
         kept = [step for score, step in self.at.items() if threshold is not None and score >= threshold]
-        return total([Counts(0, 0, self.gold), *kept])
+        return summed([Counts(0, 0, self.gold), *kept])
 
 
 def curve(folds: Sequence[Steps]) -> list[Point]:
@@ -79,4 +73,4 @@ def cross_validated(folds: Sequence[Steps], choosers: Sequence[Chooser]) -> list
         points = curve([other for other in folds if other is not fold])
         chosen = [choose(points) for choose in choosers]
         by_fold.append([fold.counts(point.threshold if point else None) for point in chosen])
-    return [total(counts) for counts in zip(*by_fold, strict=True)]
+    return [summed(counts) for counts in zip(*by_fold, strict=True)]

@@ -2,14 +2,13 @@
 
 import json
 import random
-import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from spanbench.framework.errors import ConfigError
+from spanbench.framework.input.answers.marks import with_marks
 from spanbench.framework.model import Document, Mention
 
-_PLACEHOLDER = re.compile(r"(?P<text>\{text\}|…|\.\.\.)|\{label\}|LABEL")
 # These stand in for an example that is the very text to be tagged.
 _SPARES = 10
 # A shorter text, such as a heading or a lone full stop, is a part of others by chance.
@@ -62,10 +61,6 @@ def _marked(text: str, mentions: Sequence[Mention], marks: str) -> str | None:
     for mention in mentions:
         if mention.begin < at or mention.fragments:
             return None
-        pieces += [text[at : mention.begin], _filled(marks, mention.covered(text), mention.label)]
+        pieces += [text[at : mention.begin], with_marks(marks, mention.covered(text), mention.label)]
         at = mention.end
     return "".join(pieces) + text[at:]
-
-
-def _filled(marks: str, text: str, label: str) -> str:
-    return _PLACEHOLDER.sub(lambda hit: text if hit["text"] else label, marks)

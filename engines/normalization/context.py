@@ -13,7 +13,7 @@ _TITLE_END = re.compile(r"(?<=\S\S)[.?]\s|\n")
 _SHORTEST_TELLING_NAME = 3
 
 
-class Context:
+class TextContext:
     def __init__(self, text: str) -> None:
         self.text = text
 

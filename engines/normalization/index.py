@@ -21,11 +21,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from spanbench.engines import lexicon
-from spanbench.engines.lexicon import LexiconFormat, LexiconRow, collection_paused, read_lexicon
+from spanbench.engines.lexicon import LexiconFormat, LexiconRow, read_lexicon
 from spanbench.engines.normalization import regularization
 from spanbench.engines.normalization.regularization import content_words, exact_key, telling_words, words_of
 from spanbench.framework.config.locations import index_folder
 from spanbench.framework.errors import CorpusError, OutputError
+from spanbench.framework.garbage import collection_paused
 from spanbench.framework.input.files import one_file
 from spanbench.framework.storage.staging import staged
 
@@ -59,24 +60,21 @@ class Gene:
     location: str = ""
     # The names in each lexicon that lists the gene.
     listings: list[list[str]] = field(default_factory=list)
+    # The same names as regularized words with spaces between them.
+    spellings: list[list[str]] = field(default_factory=list)
 
     @cached_property
     def names(self) -> frozenset[str]:
         return frozenset(chain.from_iterable(self.listings))
 
     @cached_property
-    def spellings(self) -> list[list[list[str]]]:
-        """The regularized words of each name in each listing."""
-        return [_spellings(names) for names in self.listings]
-
-    @cached_property
     def keys(self) -> Counter[str]:
         """For each key, how many of the lexicons give it to this gene."""
-        return Counter(key for spellings in self.spellings for key in set(map(exact_key, spellings)))
+        return Counter(key for spellings in self.spellings for key in _keys(spellings))
 
     @cached_property
     def word_sets(self) -> set[frozenset[str]]:
-        return set(map(telling_words, chain.from_iterable(self.spellings)))
+        return {telling_words(spelling.split()) for spellings in self.spellings for spelling in spellings}
 
     @cached_property
     def content_words(self) -> set[str]:
@@ -87,9 +85,14 @@ class Gene:
         return [own - words for own in self.word_sets if words <= own and len(own) <= len(words) + 2]
 
 
-def _spellings(names: Collection[str]) -> list[list[str]]:
+def _spellings(names: Collection[str]) -> list[str]:
     # "Cadherin 2 (neuronal)" also goes by "cadherin 2".
-    return [*map(words_of, names), *(words_of(_ASIDE.sub("", name)) for name in names if " (" in name)]
+    shorter = (_ASIDE.sub("", name) for name in names if " (" in name)
+    return list(dict.fromkeys(" ".join(words_of(name)) for name in chain(names, shorter)))
+
+
+def _keys(spellings: Iterable[str]) -> set[str]:
+    return {exact_key(spelling.split()) for spelling in spellings}
 
 
 class Index:
@@ -171,6 +174,7 @@ def _genes(sources: Sequence[Source]) -> Iterable[Gene]:
             gene.location = gene.location or entry.location or ""
         for id, names in listed.items():
             genes[id].listings.append(names)
+            genes[id].spellings.append(_spellings(names))
     return genes.values()
 
 
@@ -180,10 +184,10 @@ def _build(sources: Sequence[Source]) -> bytes:
     by_word: dict[str, list[str]] = defaultdict(list)
     frequencies: Counter[str] = Counter()
     for gene in _genes(sources):
-        facts[gene.id] = json.dumps([gene.symbol, gene.full_name, gene.location, gene.listings])
-        spellings = _spellings(set(chain.from_iterable(gene.listings)))
-        words = telling_words(chain.from_iterable(spellings))
-        for key in set(map(exact_key, spellings)) - {""}:
+        facts[gene.id] = json.dumps([gene.symbol, gene.full_name, gene.location, gene.listings, gene.spellings])
+        spellings = set(chain.from_iterable(gene.spellings))
+        words = telling_words(" ".join(spellings).split())
+        for key in _keys(spellings) - {""}:
             by_key[key].append(gene.id)
         for word in words:
             by_word[word].append(gene.id)

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from spanbench.engines.normalization.context import Context
+from spanbench.engines.normalization.context import TextContext
 from spanbench.engines.normalization.index import Index
 from spanbench.engines.normalization.regularization import content_words, key_of, telling_words, words_of
 from spanbench.engines.normalization.resolver import Choice
@@ -40,7 +40,7 @@ class Found(NamedTuple):
     refusal: str
 
 
-def gene_features(found: Sequence[Found], context: Context, index: Index) -> dict[str, dict[str, float]]:
+def gene_features(found: Sequence[Found], context: TextContext, index: Index) -> dict[str, dict[str, float]]:
     """The features of each gene that some mention names."""
     by_gene: dict[str, list[tuple[Found, Choice]]] = defaultdict(list)
     for one in found:
@@ -51,7 +51,7 @@ def gene_features(found: Sequence[Found], context: Context, index: Index) -> dic
 
 
 def _features(
-    sightings: Sequence[tuple[Found, Choice]], trusted: Sequence[Mention], context: Context, index: Index
+    sightings: Sequence[tuple[Found, Choice]], trusted: Sequence[Mention], context: TextContext, index: Index
 ) -> dict[str, float]:
     text, gene = context.text, sightings[0][1].gene
     mentions = {one.mention for one, _ in sightings}
@@ -116,7 +116,7 @@ class Filter(NamedTuple):
         total = self.bias + math.fsum(weight * features[name] for name, weight in self.weights.items())
         return (1 + math.tanh(total / 2)) / 2
 
-    def kept(self, found: Sequence[Found], context: Context, index: Index) -> dict[str, float]:
+    def kept(self, found: Sequence[Found], context: TextContext, index: Index) -> dict[str, float]:
         """The genes to keep, with their probabilities."""
         rated = ((id, self.probability(features)) for id, features in gene_features(found, context, index).items())
         return {id: probability for id, probability in rated if probability >= self.threshold}

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from spanbench.engines.lexicon import LexiconFormat
 from spanbench.engines.normalization.conjunctions import coordination_end
-from spanbench.engines.normalization.context import Context
+from spanbench.engines.normalization.context import TextContext
 from spanbench.engines.normalization.index import Source, open_index
 from spanbench.engines.normalization.learned_filter import WEIGHTS, Found, gene_features, shipped_filter
 from spanbench.engines.normalization.lookup import Lookup
@@ -84,6 +84,10 @@ class Normalizer(VariantEngine):
                 example = f"{excerpt(mention.covered(document.text))}: {why}"
                 document.note("mentions that got no identifier, left out", example)
 
+    @property
+    def gives_scores(self) -> bool:
+        return self.learned_filter
+
     def annotate_variants(self, document: Document, source: Variants) -> Variants:
         import numpy as np
 
@@ -115,11 +119,11 @@ class Normalizer(VariantEngine):
         context = _context(document)
         return gene_features(self._found_in(document, context), context, self._resolver.index)
 
-    def _found_in(self, document: Document, context: Context) -> list[Found]:
+    def _found_in(self, document: Document, context: TextContext) -> list[Found]:
         first, *others = document.inputs
         return _distinct(self._find(first, chain.from_iterable(others), context))
 
-    def _find(self, first: Sequence[Mention], others: Iterable[Mention], context: Context) -> list[Found]:
+    def _find(self, first: Sequence[Mention], others: Iterable[Mention], context: TextContext) -> list[Found]:
         """The genes of each mention. They depend on the text and not on other mentions, so not on the variant."""
         by_text: dict[str, list[Choice | str]] = {}
         found = []
@@ -178,7 +182,7 @@ class Normalizer(VariantEngine):
         return {name: value for name, value in vars(self).items() if name != "_resolver"}
 
 
-def _context(document: Document) -> Context:
+def _context(document: Document) -> TextContext:
     if not document.has_text:
         hint = "Use a corpus that has its texts."
         raise CorpusError(f"document '{document.id}' has no text in which to read the names", hint=hint)
@@ -186,7 +190,7 @@ def _context(document: Document) -> Context:
         if not document.layer(name).has_offsets:
             hint = "The normalizer works on mentions. Give predictions in a format with offsets."
             raise ConfigError(f"'{name}' has identifiers and no offsets, so it cannot be normalized", hint=hint)
-    return Context(document.text)
+    return TextContext(document.text)
 
 
 def _distinct(found: Iterable[Found]) -> list[Found]:

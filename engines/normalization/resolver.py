@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from spanbench.engines.normalization.context import Context
+from spanbench.engines.normalization.context import TextContext
 from spanbench.engines.normalization.index import Gene, Index
 from spanbench.engines.normalization.lookup import Match
 from spanbench.engines.normalization.regularization import content_words, key_of, telling_words, words_of
@@ -24,7 +24,7 @@ _PLURAL = re.compile(r"(?:[A-Z]{2}|ase|[a-z]{2}in|tor|gene|nel|ter|unit|form|zym
 _MOST_GENES = 10
 
 
-class Candidate(NamedTuple):
+class WeighedGene(NamedTuple):
     """A gene that goes by a name, and what speaks for it."""
 
     gene: Gene
@@ -59,7 +59,7 @@ class Resolver:
     families: bool
     long_form_veto: bool
 
-    def resolve(self, text: str, context: Context) -> list[Choice | str]:
+    def resolve(self, text: str, context: TextContext) -> list[Choice | str]:
         """For each name in a mention's text, its gene, or why it has none."""
         matches = self._matches(text, context)
         if self.abbreviations and not matches and (defined := self._defined(key_of(text), context)):
@@ -72,7 +72,7 @@ class Resolver:
         """Whether the words after `end` make the name before it that of a family or a domain."""
         return self.families and _FAMILY_AFTER.match(text, end) is not None
 
-    def _matches(self, text: str, context: Context) -> list[Match]:
+    def _matches(self, text: str, context: TextContext) -> list[Match]:
         """A loose match stands if the words that it leaves out are elsewhere in the document. The fewest win."""
         matches = []
         for match in self.matches(text):
@@ -90,7 +90,7 @@ class Resolver:
                 matches.append(match)
         return matches
 
-    def _defined(self, key: str, context: Context) -> Match | None:
+    def _defined(self, key: str, context: TextContext) -> Match | None:
         """The name that the document abbreviates to `key`, if the lexicon has it."""
         found = self._matches(context.long_forms[key], context) if key in context.long_forms else []
         if len(found) != 1 or {"parts", "conjunctions"} & {*found[0].steps} or self._is_generic(found[0]):
@@ -113,7 +113,7 @@ class Resolver:
             return FAMILY
         return None
 
-    def _choose(self, match: Match, context: Context) -> Choice | str:
+    def _choose(self, match: Match, context: TextContext) -> Choice | str:
         ids, grounds = match.ids, ""
         long_form = context.long_forms.get(match.key)
         defined = self._defined(match.key, context)
@@ -145,7 +145,7 @@ class Resolver:
                 return Choice(match, best.gene, grounds + why)
         return "several genes have the name"
 
-    def _weigh(self, gene: Gene, match: Match, context: Context) -> Candidate:
+    def _weigh(self, gene: Gene, match: Match, context: TextContext) -> WeighedGene:
         shared = sorted(context.content_words.intersection(gene.content_words) - content_words(words_of(match.name)))
         points: dict[str, float] = {
             "another of its names occurs": 3 * min(len(context.other_names(gene, match.key)), 2),
@@ -155,4 +155,4 @@ class Resolver:
             "its locus occurs": 3 * (self.locus and context.has_locus(gene)),
             "several lexicons agree": 0.5 * (gene.keys.get(match.key, 1) + len(gene.listings) - 2),
         }
-        return Candidate(gene, sum(points.values()), tuple(ground for ground, value in points.items() if value))
+        return WeighedGene(gene, sum(points.values()), tuple(ground for ground, value in points.items() if value))

@@ -7,13 +7,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import get_args
 
-from spanbench.engines.lexicon import LexiconFormat, collection_paused, read_lexicon, read_word_list
+from spanbench.engines.lexicon import LexiconFormat, read_lexicon, read_word_list
 from spanbench.engines.taggers.corpus_names import corpus_names, documents_of
 from spanbench.engines.taggers.gene_words import is_stop_word
 from spanbench.engines.taggers.name_finder import Case, Matches, Name, NameFinder, fold_case, plain_spelling
 from spanbench.framework.components import Engine, Reader, refuse_inputs
 from spanbench.framework.config.formats import reader_for
 from spanbench.framework.errors import ConfigError, CorpusError, suggest
+from spanbench.framework.garbage import collection_paused
 from spanbench.framework.model import Document, Mention
 from spanbench.framework.notes import Notes
 from spanbench.framework.registry import Registry

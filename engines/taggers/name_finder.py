@@ -1,10 +1,10 @@
 """Finds a fixed set of names in text with Aho-Corasick automata, wherever the names come from."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from typing import Literal, NamedTuple
 
+from spanbench.engines.segmentation import is_mark
 from spanbench.framework.model import Mention
 
 Case = Literal["exact", "ignore", "ignore-long"]
@@ -41,7 +41,7 @@ def plain_spelling(text: str) -> str:
 
 
 def _is_word_character(char: str) -> bool:
-    return char.isalnum() or unicodedata.category(char).startswith("M")
+    return char.isalnum() or is_mark(char)
 
 
 def _splits_word(text: str, offset: int) -> bool:

@@ -4,6 +4,8 @@ import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from spanbench.engines.segmentation import is_mark
+
 # How Unicode's names begin in the scripts that put no space between words.
 _UNSPACED = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "HALFWIDTH KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR")
 
@@ -35,17 +37,12 @@ def tagged_units(text: str, subwords: Iterable[Subword], *, whole_words: bool) -
 def _continues(text: str, word: Subword, subword: Subword) -> bool:
     if subword.word_id != word.word_id or any(map(str.isspace, text[word.end : subword.begin])):
         return False
-    if _is_mark(text[subword.begin]):
+    if is_mark(text[subword.begin]):
         return True
     last = word.end - 1
-    while last > word.begin and _is_mark(text[last]):
+    while last > word.begin and is_mark(text[last]):
         last -= 1
     return not (_stands_alone(text[last]) or _stands_alone(text[subword.begin]))
-
-
-def _is_mark(character: str) -> bool:
-    """An accent, a vowel sign or the like, which belongs to the character before it."""
-    return unicodedata.category(character).startswith("M")
 
 
 def _stands_alone(character: str) -> bool:

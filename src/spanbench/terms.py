@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
-from spanbench.consumers.terms.comparison import AVERAGES, Extracted, Rules, TermComparison, tie_note
+from spanbench.consumers.terms.comparison import AVERAGES, Extracted, TermComparison, TermRules, tie_note
 from spanbench.consumers.terms.measures import (
     Evaluation,
     average_precision,
@@ -77,7 +77,7 @@ def evaluate(
     if term_lengths is not None:
         term_lengths = frozenset(term_lengths)  # An iterator would be used up by the first terms.
     collections = _collections(_teanga_terms(gold, gold_layer), documents, average)
-    rules = Rules(average=average, top_k=top_k, ks=tuple(ks), term_lengths=term_lengths, normalize=normalize)
+    rules = TermRules(average=average, top_k=top_k, ks=tuple(ks), term_lengths=term_lengths, normalize=normalize)
     compared = TermComparison(documents, collections, rules)
     if ranges := compared.tie_ranges():
         warning = TieWarning(tie_note(ranges))

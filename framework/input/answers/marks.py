@@ -11,6 +11,7 @@ from spanbench.framework.mentions import Mention
 # These are known without being named.
 USUAL_MARKS = ("@@{text}##", "[{text}]({label})")
 _PLACEHOLDER = re.compile(r"(\{text\}|…|\.\.\.|\{label\}|LABEL)")
+_LABELS = ("{label}", "LABEL")
 _TAG = re.compile(r"<(?P<close>/?)(?P<name>[^\W\d][\w:.-]*+)(?P<rest>(?:[\s=][^<>]*+|/)?)>")
 _LABEL_ATTRIBUTES = [
     re.compile(rf"""{name}\s*=\s*\\?(?:"([^"\\]*)|'([^']*)|[“”]([^“”]*)|([^\s"']+))""", re.IGNORECASE)
@@ -99,11 +100,15 @@ def named_marks(answer: str, text: str, template: str) -> list[Mark]:
     return sorted(marks)
 
 
+def with_marks(template: str, text: str, label: str) -> str:
+    return _PLACEHOLDER.sub(lambda hit: label if hit[0] in _LABELS else text, template)
+
+
 @lru_cache(maxsize=32)
 def patterns_of(template: str) -> tuple[str, str]:
     """The regular expressions for the opening and the closing mark."""
     parts = _PLACEHOLDER.split(template)
-    texts = [at for at in range(1, len(parts), 2) if parts[at] not in ("{label}", "LABEL")]
+    texts = [at for at in range(1, len(parts), 2) if parts[at] not in _LABELS]
     if len(texts) != 1 or len(parts) > 5 or not all(parts[::2]):
         hint = 'Write signs before, between and after the parts, as in "@@{text}##" or "[{text}]({label})".'
         raise ConfigError(f"the marks {excerpt(template)} cannot be used", key="marks", hint=hint)

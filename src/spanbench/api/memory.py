@@ -1,8 +1,7 @@
 """Scoring spans and tag lists that are held in memory."""
 
-import gc
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set, Sized
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Unpack
 
@@ -18,6 +17,7 @@ from spanbench.framework.components import Reader
 from spanbench.framework.config.includes import Config
 from spanbench.framework.config.loading import build_pipeline
 from spanbench.framework.errors import ConfigError, CorpusError
+from spanbench.framework.garbage import collection_paused
 from spanbench.framework.input.corpus import Corpus
 from spanbench.framework.input.record import Record
 from spanbench.framework.input.tag_arrays import ArrayDecoder, TagArray, tag_array
@@ -85,7 +85,7 @@ def score_tags(
     # One long document is scored far sooner than many short ones.
     if len(gold) and _breaks_play_no_part(options):
         # Only sentence by sentence does an unreadable tag get its place.
-        with suppress(TagError), _collector_paused():
+        with suppress(TagError), collection_paused():
             return _score(
                 _decoded_as_one(arrays[0], GOLD, notes),
                 _decoded_as_one(arrays[1], PREDICTED, notes),
@@ -194,18 +194,6 @@ def _breaks_play_no_part(options: MemoryOptions) -> bool:
     if isinstance(names, str):
         names = names.replace(",", " ").split()
     return isinstance(names, list | tuple) and all(name in MATCHERS for name in names)
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Making many mentions sets off collections that walk the caller's lists and free nothing: a third of the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _decoded_as_one(array: TagArray, side: str, notes: Notes) -> dict[str, Layer]:
