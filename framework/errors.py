@@ -50,6 +50,10 @@ class CorpusError(SpanbenchError):
     """An input file cannot be read, or would be misread."""
 
 
+class WorkLimitError(CorpusError):
+    """A document would take too much work. `wrap_errors` says which."""
+
+
 class OutputError(SpanbenchError):
     """Results cannot be written."""
 
@@ -95,6 +99,8 @@ class wrap_errors:
             return
         if isinstance(error, EngineError):
             error.message = f"{self._who} failed: {error.message}"
+        elif isinstance(error, WorkLimitError):
+            error.message = f"{self._who} stopped: {error.message}"
         elif isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             hint = "Check the free space where the results go, and in the folder for temporary files (TMPDIR)."
             raise OutputError(f"the output of {self._who} cannot be written: {error.strerror}", hint=hint) from error

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from spanbench.framework.errors import ConfigError, CorpusError, SpanbenchError, excerpt, suggest
 
 VARIABLE = "SPANBENCH_LIMITS"
-Name = Literal["document", "line", "nesting", "unpacked", "expansion", "aliases", "gaps", "answer", "cells"]
+Name = Literal["document", "line", "nesting", "unpacked", "expansion", "aliases", "gaps", "answer", "cells", "pairs"]
 
 
 class Limit(NamedTuple):
@@ -27,6 +27,7 @@ LIMITS: dict[str, Limit] = {
     "gaps": Limit(1_000_000, "gaps may add up to {:,} characters in a document, and a hundred times that in a corpus"),
     "answer": Limit(10_000_000, "holds a model's answer of more than {:,} characters"),
     "cells": Limit(50_000_000, "is a table of more than {:,} cells"),
+    "pairs": Limit(50_000_000, "make more than {:,} pairs to compare"),
 }
 # A small file may pack as well as it likes.
 _FREE_EXPANSION_BYTES = 20_000_000

@@ -13,7 +13,9 @@ Matcher = Callable[[Mention, Mention], object]
 It is a function, or a callable dataclass whose fields are its parameters. These attributes let it be counted sooner:
 
 - `needs_overlap`: it gives no credit unless the outer edges overlap. `overlap_suffices`: and full credit for any
-  shared character.
+  shared character. `half_for_overlap`: and full credit for the same spans, and half for any other shared character.
+- `of_edges(begin, end, begins, ends)`: its credits for one continuous gold mention and NumPy arrays of the edges of
+  continuous predictions that overlap it.
 - `match_keys`: functions of a mention. It gives full credit if one of them is equal for the two, and else none.
 - `spans_only`: it looks at nothing but offsets.
 """

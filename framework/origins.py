@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from operator import itemgetter
 
-from spanbench.framework.mentions import Mention
+from spanbench.framework.mentions import Mention, Span
 
 
 @dataclass(frozen=True)
@@ -13,8 +13,8 @@ class Origin:
     file: str | None = None
     # Where the document starts.
     line: int | None = None
-    # By their begin: the mentions whose lines the file gives.
-    mention_lines: Mapping[int, Sequence[tuple[Mention, int]]] | None = None
+    # By their spans: the mentions whose lines the file gives.
+    mention_lines: Mapping[tuple[Span, ...], Sequence[tuple[Mention, int]]] | None = None
     text_lines: Sequence[tuple[int, int]] = ()
 
     def line_of(self, mention: Mention, label_map: Mapping[str, str]) -> int | None:
@@ -24,8 +24,7 @@ class Origin:
         mention = min((end for end in fields if isinstance(end, Mention)), default=mention)
         stated = [
             (label_map.get(own.label, own.label) != mention.label, line)
-            for own, line in (self.mention_lines or {}).get(mention.begin, ())
-            if own.spans == mention.spans
+            for own, line in (self.mention_lines or {}).get(mention.spans, ())
         ]
         if stated:
             return min(stated)[1]

@@ -18,9 +18,10 @@ BENCHMARKS = Path(__file__).parents[1] / "benchmarks"
         ("in_memory.py --tokens 3000", ["seqeval"], "| A batch | `performance_measure` |"),
         ("scoring_readers.py --sentences 20", [], "| xmi |"),
         ("pipeline.py abstracts sentences demo --documents 100", [], "demo\n\n| Process |"),
+        ("growth.py --spans 100 --overlapping 50", [], "`--suspects`: CPU time at ten times the spans |"),
         ("sweep.py demo", [], "plain path over the fast one"),
     ],
-    ids=["scoring", "in-memory", "readers", "pipeline", "sweep"],
+    ids=["scoring", "in-memory", "readers", "pipeline", "growth", "sweep"],
 )
 def test_a_benchmark_runs_at_a_small_size(data, require, command, needs, last_figure):
     require(all(map(find_spec, needs)), "needs the extra `benchmark`")

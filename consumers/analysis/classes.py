@@ -1,10 +1,13 @@
 """Puts each gold and predicted mention of a document in exactly one class."""
 
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import pairwise, product
+from operator import attrgetter
 from typing import Literal, NamedTuple, get_args
 
+from spanbench.consumers.analysis.closest import closest_pairs
 from spanbench.consumers.scoring import matchers
 from spanbench.consumers.scoring.pairing import best_credits
 from spanbench.framework.model import Mention
@@ -15,6 +18,7 @@ CLASSES: tuple[ErrorClass, ...] = get_args(SpanClass)
 # For people. Among the matchers, `left` means that the start is right.
 CLASS_NAMES: dict[str, str] = {kind: kind for kind in get_args(ErrorClass)}
 CLASS_NAMES |= {"left": "wrong start", "right": "wrong end", "both": "both wrong"}
+_SPANS, _LABEL = attrgetter("begin", "end", "fragments"), attrgetter("label")
 
 
 class Case(NamedTuple):
@@ -40,7 +44,6 @@ def classify(gold: Sequence[Mention], predicted: Sequence[Mention], alternatives
     open_gold, open_predicted = set(gold) - correct, set(predicted) - correct - invented
     if alternatives:
         cases += _by_alternatives(open_gold, open_predicted, set(predicted) & set(alternatives))
-    pairs = sorted(_overlapping(open_gold, open_predicted), key=_closeness)
 
     def take(kind: ErrorClass, gold: Sequence[Mention], predicted: Sequence[Mention]) -> None:
         if open_gold.issuperset(gold) and open_predicted.issuperset(predicted):
@@ -48,19 +51,20 @@ def classify(gold: Sequence[Mention], predicted: Sequence[Mention], alternatives
             open_predicted.difference_update(predicted)
             cases.append(Case(kind, tuple(gold), tuple(predicted)))
 
-    in_place = [(g, p) for g, p in pairs if g.spans == p.spans]
-    for one, other in sorted(in_place, key=lambda pair: (pair[0].label != pair[1].label, pair[0].ids != pair[1].ids)):
-        kind: ErrorClass = "attribute" if one.ids == other.ids else "identifier"
-        take(kind if one.label == other.label else "label", [one], [other])
-    alike = [(g, p) for g, p in pairs if g.label == p.label and g in open_gold and p in open_predicted]
-    for whole, parts in _divided(alike):
-        take("split", [whole], parts)
-    for whole, parts in _divided([(other, one) for one, other in alike]):
-        take("merged", parts, [whole])
-    for one, other in alike:
-        take(_wrong_boundary(one, other), [one], [other])
-    for one, other in pairs:
-        take("label", [one], [other])
+    for sides in _alike(open_gold, open_predicted, _SPANS):
+        for one, other in sorted(product(*sides), key=lambda pair: (*_differences(*pair), pair)):
+            kind: ErrorClass = "attribute" if one.ids == other.ids else "identifier"
+            take(kind if one.label == other.label else "label", [one], [other])
+    for ours, theirs in _alike(open_gold, open_predicted, _LABEL):
+        for whole, parts in _divided(ours, theirs):
+            take("split", [whole], parts)
+        for whole, parts in _divided(theirs, ours):
+            take("merged", parts, [whole])
+        for one, other in closest_pairs(open_gold.intersection(ours), open_predicted.intersection(theirs)):
+            take(_wrong_boundary(one, other), [one], [other])
+    if open_gold and open_predicted:
+        for one, other in closest_pairs(open_gold, open_predicted):
+            take("label", [one], [other])
     cases += [Case("missed", (mention,), ()) for mention in open_gold]
     cases += [Case("spurious", (), (mention,)) for mention in open_predicted | invented]
     return sorted(cases, key=lambda case: (case.begin, case))
@@ -80,34 +84,47 @@ def _by_alternatives(gold: set[Mention], predicted: set[Mention], accepted: set[
     return cases
 
 
-def _overlapping(gold: set[Mention], predicted: set[Mention]) -> Iterator[tuple[Mention, Mention]]:
-    active: tuple[list[Mention], list[Mention]] = ([], [])
-    for mention, side in sorted([(mention, 0) for mention in gold] + [(mention, 1) for mention in predicted]):
-        others = active[1 - side]
-        others[:] = [other for other in others if other.end > mention.begin]
-        for other in others:
-            if not (mention.fragments or other.fragments) or matchers.sloppy(mention, other):
-                yield (other, mention) if side else (mention, other)
-        active[side].append(mention)
+def _alike(
+    gold: set[Mention], predicted: set[Mention], key: Callable[[Mention], Hashable]
+) -> list[tuple[list[Mention], list[Mention]]]:
+    """For each key that both sides have, their mentions."""
+    if not (shared := set(map(key, gold)).intersection(map(key, predicted))):
+        return []
+    found: dict[Hashable, tuple[list[Mention], list[Mention]]] = {value: ([], []) for value in shared}
+    for side, mentions in enumerate((gold, predicted)):
+        for mention in mentions:
+            if (value := key(mention)) in shared:
+                found[value][side].append(mention)
+    return list(found.values())
 
 
-def _closeness(pair: tuple[Mention, Mention]) -> tuple[bool, int, tuple[Mention, Mention]]:
-    one, other = pair
-    begins, ends = abs(one.begin - other.begin), abs(one.end - other.end)
-    return bool(begins and ends), begins + ends, pair
+def _differences(one: Mention, other: Mention) -> tuple[bool, bool]:
+    return one.label != other.label, one.ids != other.ids
 
 
-def _divided(pairs: Sequence[tuple[Mention, Mention]]) -> Iterator[tuple[Mention, list[Mention]]]:
-    """Each mention that the other side covers by several, which lie side by side and overlap nothing else."""
-    partners: dict[Mention, list[Mention]] = defaultdict(list)
-    wholes: dict[Mention, int] = defaultdict(int)
-    for whole, part in pairs:
-        partners[whole].append(part)
-        wholes[part] += 1
-    for whole, candidates in partners.items():
-        parts = sorted(part for part in candidates if wholes[part] == 1)
-        if len(parts) > 1 and all(first.end <= second.begin for first, second in pairwise(parts)):
-            yield whole, parts
+def _divided(wholes: Sequence[Mention], candidates: Sequence[Mention]) -> Iterator[tuple[Mention, list[Mention]]]:
+    """Each whole that the other side covers by several, which lie side by side and overlap no other whole."""
+    if len(candidates) < 2:
+        return
+    spans = sorted((begin, end, at) for at, whole in enumerate(wholes) for begin, end in whole.spans if begin < end)
+    # Among the first so many spans, the two wholes that reach furthest: enough to tell one partner from several.
+    furthest: list[list[tuple[int, int]]] = [[]]
+    for _, end, at in spans:
+        first, *rest = sorted([*furthest[-1], (end, at)], reverse=True)
+        furthest.append([first, *(other for other in rest if other[1] != first[1])][:2])
+    divided: dict[int, list[Mention]] = defaultdict(list)
+    for part in sorted(candidates):
+        partners = {
+            at
+            for begin, end in part.spans
+            for reach, at in furthest[bisect_left(spans, (end,))]
+            if begin < min(end, reach)
+        }
+        if len(partners) == 1:
+            divided[partners.pop()].append(part)
+    for at, parts in divided.items():
+        if len(parts) > 1 and all(one.end <= following.begin for one, following in pairwise(parts)):
+            yield wholes[at], parts
 
 
 def _wrong_boundary(gold: Mention, predicted: Mention) -> ErrorClass:

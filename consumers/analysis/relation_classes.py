@@ -1,12 +1,14 @@
 """Puts each gold and predicted relation of a document in exactly one class, by what was at fault."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Hashable, Iterable
-from typing import Any
+from typing import Any, cast
 
 from spanbench.consumers.analysis.classes import Case, ErrorClass
 from spanbench.consumers.scoring.matchers import sloppy
+from spanbench.consumers.scoring.overlaps import check_pairs
 from spanbench.consumers.scoring.relations import Argument, Link
+from spanbench.framework.model import Mention
 
 RELATION_CLASSES: tuple[ErrorClass, ...] = ("correct", "direction", "label", "argument", "link")
 _Key = Callable[[Link], Hashable]
@@ -47,6 +49,8 @@ def classify_relations(
         pair_off(kind, key)
     faults = {link: _fault(link, predicted_keys, in_system) for link in open_gold}
     faults |= {link: _fault(link, gold_keys, in_gold) for link in open_predicted}
+    links = Counter(link.label for link in open_predicted)
+    check_pairs(sum(links[link.label] for link in open_gold), cast(list[Mention], open_gold))
     pair_off(
         "argument", lambda link: link.label, lambda *links: _overlap(*links) and "argument" in map(faults.get, links)
     )

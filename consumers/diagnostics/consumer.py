@@ -102,14 +102,18 @@ class Diagnostics(Scoring):
         self._cases.update(item for slot in declared.slots for item in slot.features.items())
         gold = _groups(document, GOLD, rules)
         accepted = _groups(document, ALTERNATIVES, rules) if rules.alternatives else {}
-        gold_slices = self._slices(gold, document, declared)
+        gold_slices = None
         for layer in context.layers:
             self._unanswered[layer] += document.has_layer(layer) and document.layer(layer).unanswered
             predicted = _groups(document, layer, rules)
-            slices = self._slices(predicted, document, declared)
+            # Pairing comes first, so that a refusal under the limit `pairs` is quick.
+            paired = []
             for matcher, group in product(rules.matchers, {**gold, **predicted}):
                 wanted, given = gold.get(group, ()), predicted.get(group, ())
-                credits = rules.pair(matcher, wanted, given, accepted.get(group, ()))
+                paired.append((matcher, wanted, given, rules.pair(matcher, wanted, given, accepted.get(group, ()))))
+            gold_slices = gold_slices or self._slices(gold, document, declared)
+            slices = self._slices(predicted, document, declared)
+            for matcher, wanted, given, credits in paired:
                 self._add(layer, matcher, ("gold", "found"), [gold_slices[m] for m in wanted], credits.gold)
                 self._add(layer, matcher, ("predicted", "correct"), [slices[m] for m in given], credits.predicted)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from spanbench.framework.errors import ConfigError
 from spanbench.framework.model import Mention, Span
@@ -24,6 +25,10 @@ class Iou:
         together = _length([*gold.spans, *predicted.spans])
         shared = _length(gold.spans) + _length(predicted.spans) - together
         return shared > 0 and shared / together >= self.threshold
+
+    def of_edges(self, begin: int, end: int, begins: Any, ends: Any) -> Any:
+        shared = ends.clip(max=end) - begins.clip(min=begin)
+        return shared / (end - begin + ends - begins - shared) >= self.threshold
 
 
 def _length(spans: Iterable[Span]) -> int:

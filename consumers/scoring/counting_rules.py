@@ -7,7 +7,15 @@ from operator import sub
 
 from spanbench.consumers.scoring.coverage import covered_units, tokens_of
 from spanbench.consumers.scoring.flat import FLAT_MATCHERS, flat_pairs
-from spanbench.consumers.scoring.pairing import Credits, Mentions, Pairing, count, independent_parts, pair
+from spanbench.consumers.scoring.pairing import (
+    Credits,
+    Mentions,
+    Pairing,
+    check_recounts,
+    count,
+    independent_parts,
+    pair,
+)
 from spanbench.consumers.scoring.relations import RelationSelection
 from spanbench.consumers.scoring.selection import Group, Groups, Layers, Selection, score_order
 from spanbench.framework.input.min_score import above
@@ -133,7 +141,9 @@ class DocumentMatches:
             for part in independent_parts(self.rules.matchers[self.matcher], *sides):
                 gold, predicted, others = ([side[at] for at in own] for side, own in zip(sides, part, strict=True))
                 before = Counts(0, 0, len(gold))
-                for score in sorted({mention.score for mention in predicted}, key=score_order, reverse=True):
+                scores = sorted({mention.score for mention in predicted}, key=score_order, reverse=True)
+                check_recounts(self.rules.matchers[self.matcher], gold, predicted, len(scores))
+                for score in scores:
                     kept = [mention for mention in predicted if score_order(mention.score) >= score_order(score)]
                     counts = self.rules.count(self.matcher, gold, kept, others)
                     yield score, Counts(*map(sub, counts, before))

@@ -11,6 +11,9 @@ from spanbench.framework.model import Mention
 Key = TypeVar("Key", bound=Hashable)
 Edge = tuple[int, int]
 """The indexes of a gold and a predicted mention."""
+# Among pairings of equal credit, these make the one with the most exact spans, and then equal values, the greatest.
+EXACT_BONUS = 2**-40
+AGREEMENT_BONUS = 2**-45
 
 
 def match_by_groups(groups_of_gold: Sequence[Iterable[Key]], members: Mapping[Key, Sequence[int]]) -> dict[int, int]:

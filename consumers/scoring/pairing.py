@@ -3,12 +3,22 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from itertools import accumulate, product
+from itertools import accumulate, product, repeat
 from math import fsum
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
-from spanbench.consumers.scoring.matchers import sloppy
-from spanbench.consumers.scoring.matching import Edge, match_by_edges, match_by_keys, match_by_overlap, match_by_weight
+from spanbench.consumers.scoring.crowds import Crowd
+from spanbench.consumers.scoring.matchers import as_credit, sloppy
+from spanbench.consumers.scoring.matching import (
+    AGREEMENT_BONUS,
+    EXACT_BONUS,
+    Edge,
+    match_by_edges,
+    match_by_keys,
+    match_by_overlap,
+    match_by_weight,
+)
+from spanbench.consumers.scoring.overlaps import check_pairs, count_overlaps
 from spanbench.framework.measures import Matcher
 from spanbench.framework.model import Mention
 from spanbench.framework.results import Counts
@@ -16,9 +26,10 @@ from spanbench.framework.results import Counts
 Pairing = Literal["one-to-one", "any"]
 Mentions = Sequence[Mention]
 
-# Among pairings of equal credit, this makes the one with the most exact spans the greatest.
-_EXACT_BONUS = 2**-40
-_AGREEMENT_BONUS = 2**-45
+_Part = tuple[Sequence[int], ...]
+
+# With more pairs than this in one part, importing SciPy pays.
+CROWD = 100_000
 
 
 class Credits(NamedTuple):
@@ -33,11 +44,7 @@ def needs_overlap(matcher: Matcher) -> bool:
 
 
 def credit(matcher: Matcher, gold: Mention, predicted: Mention) -> float:
-    """A fraction is part credit, and any other true value is 1. Counts stay whole numbers unless there is one."""
-    answer: Any = matcher(gold, predicted)
-    if not answer:
-        return 0
-    return float(answer) if hasattr(answer, "__float__") and 0 < answer < 1 else 1
+    return as_credit(matcher(gold, predicted))
 
 
 def pair(
@@ -57,9 +64,12 @@ def pair(
         return Credits(found, best_credits(matcher, predicted, [*gold, *accepted], swapped=True))
     of_gold: list[float] = [0] * len(gold)
     of_predicted: list[float] = [0] * len(predicted)
-    for edges in _edges(matcher, gold, predicted):
+    # Where pairings tie, the order of the text decides, and not that of a file.
+    ours, theirs = _text_order(gold), _text_order(predicted)
+    gold, predicted = [gold[at] for at in ours], [predicted[at] for at in theirs]
+    for edges in _edges(matcher, gold, predicted, lambda crowd, _: crowd.pairing()):
         for g, p in match_by_weight(_weights(edges, gold, predicted)):
-            of_gold[g] = of_predicted[p] = edges[g, p]
+            of_gold[ours[g]] = of_predicted[theirs[p]] = edges[g, p]
     return Credits(of_gold, of_predicted)
 
 
@@ -67,15 +77,24 @@ def matched_pairs(
     matcher: Matcher, gold: Mentions, predicted: Mentions, values: tuple[Sequence[object], Sequence[object]]
 ) -> Iterator[Edge]:
     """The one-to-one pairing. Where credit and exact spans leave a choice, mentions of equal `values` go together."""
-    for edges in _edges(matcher, gold, predicted):
+
+    def of_crowd(crowd: Crowd, part: _Part) -> dict[Edge, float]:
+        return crowd.pairing(([values[0][at] for at in part[0]], [values[1][at] for at in part[1]]))
+
+    for edges in _edges(matcher, gold, predicted, of_crowd):
         weights = _weights(edges, gold, predicted).items()
         yield from match_by_weight(
-            {(g, p): weight + _AGREEMENT_BONUS * (values[0][g] == values[1][p]) for (g, p), weight in weights}
+            {(g, p): weight + AGREEMENT_BONUS * (values[0][g] == values[1][p]) for (g, p), weight in weights}
         )
 
 
+def _text_order(mentions: Mentions) -> list[int]:
+    places = [(mention.begin, mention.end, len(mention.spans), mention.spans) for mention in mentions]
+    return sorted(range(len(mentions)), key=places.__getitem__)
+
+
 def _weights(edges: dict[Edge, float], gold: Mentions, predicted: Mentions) -> dict[Edge, float]:
-    return {(g, p): value + _EXACT_BONUS * (gold[g].spans == predicted[p].spans) for (g, p), value in edges.items()}
+    return {(g, p): value + EXACT_BONUS * (gold[g].spans == predicted[p].spans) for (g, p), value in edges.items()}
 
 
 def count(
@@ -104,7 +123,16 @@ def best_credits(matcher: Matcher, mentions: Mentions, others: Mentions, *, swap
             for mention in mentions
         ]
     best: list[float] = [0] * len(mentions)
-    for edges in _edges(matcher, *((others, mentions) if swapped else (mentions, others))):
+    if not needs_overlap(matcher):
+        for at, mention in enumerate(mentions):
+            answers = map(matcher, others, repeat(mention)) if swapped else map(matcher, repeat(mention), others)
+            for earned in map(as_credit, filter(None, answers)):
+                best[at] = max(best[at], earned)
+                if earned == 1:
+                    break
+        return best
+    gold, predicted = (others, mentions) if swapped else (mentions, others)
+    for edges in _edges(matcher, gold, predicted, lambda crowd, _: crowd.best_of_each()):
         for edge, value in edges.items():
             best[edge[swapped]] = max(best[edge[swapped]], value)
     return best
@@ -124,21 +152,42 @@ def clusters(*sides: Mentions) -> list[tuple[list[int], ...]]:
     return found
 
 
-def independent_parts(matcher: Matcher, *sides: Mentions) -> Sequence[tuple[Sequence[int], ...]]:
+def independent_parts(matcher: Matcher, *sides: Mentions) -> Sequence[_Part]:
     """Indexes into the sides, in parts whose counts add up."""
     return clusters(*sides) if needs_overlap(matcher) else [tuple(range(len(side)) for side in sides)]
 
 
-def _edges(matcher: Matcher, gold: Mentions, predicted: Mentions) -> Iterator[dict[Edge, float]]:
-    """The pairs that earn credit, for each independent part."""
+def check_recounts(matcher: Matcher, gold: Mentions, predicted: Mentions, times: int) -> None:
+    """Refuse to count one part so many times, if that is too much work."""
+    if times * (len(gold) + 1) * (len(predicted) + 1) > CROWD:
+        work = len(gold) + len(predicted)
+        if not any(getattr(matcher, name, None) for name in ("match_keys", "overlap_suffices", "half_for_overlap")):
+            work += count_overlaps(gold, predicted) if needs_overlap(matcher) else len(gold) * len(predicted)
+        check_pairs(times * work, predicted)
+
+
+def _edges(
+    matcher: Matcher, gold: Mentions, predicted: Mentions, of_crowd: Callable[[Crowd, _Part], dict[Edge, float]]
+) -> Iterator[dict[Edge, float]]:
+    """The pairs that earn credit, for each independent part. Of a crowd, only those that `of_crowd` picks."""
     keys: Sequence[Callable[[Mention], Hashable]] = getattr(matcher, "match_keys", ())
-    parts: Sequence[tuple[Sequence[int], ...]]
-    parts = _by_key(keys[0], gold, predicted) if len(keys) == 1 else independent_parts(matcher, gold, predicted)
-    for ours, theirs in parts:
-        yield {(g, p): value for g, p in product(ours, theirs) if (value := credit(matcher, gold[g], predicted[p]))}
+    by_key = len(keys) == 1
+    for ours, theirs in _by_key(keys[0], gold, predicted) if by_key else independent_parts(matcher, gold, predicted):
+        if len(ours) * len(theirs) <= CROWD:
+            yield {(g, p): value for g, p in product(ours, theirs) if (value := credit(matcher, gold[g], predicted[p]))}
+            continue
+        ours, theirs = (
+            sorted(ours, key=lambda g: (gold[g].begin, g)),
+            sorted(theirs, key=lambda p: (predicted[p].begin, p)),
+        )
+        sides = [gold[at] for at in ours], [predicted[at] for at in theirs]
+        if by_key:
+            check_pairs(len(ours) * len(theirs), sides[0])
+        crowd = Crowd(matcher, *sides, only_overlapping=needs_overlap(matcher) and not by_key)
+        yield {(ours[g], theirs[p]): value for (g, p), value in of_crowd(crowd, (ours, theirs)).items()}
 
 
-def _by_key(key: Callable[[Mention], Hashable], *sides: Mentions) -> Sequence[tuple[Sequence[int], ...]]:
+def _by_key(key: Callable[[Mention], Hashable], *sides: Mentions) -> Sequence[_Part]:
     parts: defaultdict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
     for side, mentions in enumerate(sides):
         for at, mention in enumerate(mentions):
@@ -149,6 +198,11 @@ def _by_key(key: Callable[[Mention], Hashable], *sides: Mentions) -> Sequence[tu
 def _greatest_total(matcher: Matcher, gold: Mentions, predicted: Mentions) -> float:
     if keys := getattr(matcher, "match_keys", ()):
         return match_by_keys(keys, gold, predicted)
+    if getattr(matcher, "half_for_overlap", False):
+        # An exact pair earns as much as the two overlaps that it may cost.
+        exact = {mention.spans for mention in gold} & {mention.spans for mention in predicted}
+        halves = _greatest_total(sloppy, *([m for m in side if m.spans not in exact] for side in (gold, predicted)))
+        return len(exact) + halves / 2 if halves else len(exact)
     if getattr(matcher, "overlap_suffices", False):
         if not any(mention.fragments for side in (gold, predicted) for mention in side):
             return match_by_overlap(gold, predicted)
@@ -157,7 +211,7 @@ def _greatest_total(matcher: Matcher, gold: Mentions, predicted: Mentions) -> fl
             sides = (([gold[at] for at in ours], [predicted[at] for at in theirs]) for ours, theirs in parts)
             return sum(_greatest_total(matcher, *side) for side in sides)
     earned: list[float] = []
-    for edges in _edges(matcher, gold, predicted):
+    for edges in _edges(matcher, gold, predicted, lambda crowd, _: crowd.greatest_total()):
         if len(edges) < 2:
             earned += edges.values()
         elif min(edges.values()) == 1:

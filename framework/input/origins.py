@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Protocol, runtime_checkable
 
 from spanbench.framework.input.record import Record
-from spanbench.framework.model import Mention
+from spanbench.framework.model import Mention, Span
 from spanbench.framework.notes import Notes
 from spanbench.framework.origins import Origin
 
@@ -19,11 +19,11 @@ class ReadsLines(Protocol):
 
 def origin_of(record: Record, mentions: Sequence[Mention], label_map: Mapping[str, str], root: Path | None) -> Origin:
     """`mentions` are the record's, in code points. `root` is the path that the reader was given."""
-    lines: dict[int, list[tuple[Mention, int]]] = {}
+    lines: dict[tuple[Span, ...], list[tuple[Mention, int]]] = {}
     for mention, (_, line) in zip(mentions, record.stated, strict=False):
         if line is not None:
             mapped = mention._replace(label=label_map.get(mention.label, mention.label))
-            lines.setdefault(mention.begin, []).append((mapped, line))
+            lines.setdefault(mention.spans, []).append((mapped, line))
     file = _portable(Path(record.path), root) if record.path else None
     return Origin(file, record.line, lines, record.text_lines)
 

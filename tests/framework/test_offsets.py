@@ -159,3 +159,10 @@ def test_offsets_that_skip_white_space_skip_every_kind(text):
     for begin in range(-1, len(kept) + 2):
         for end in range(-1, len(kept) + 2):
             assert convert(begin, end) == ((kept[begin], kept[end - 1] + 1) if 0 <= begin < end <= len(kept) else None)
+
+
+@pytest.mark.parametrize(("begin", "is_blamed"), [(1, False), (9, True)])
+def test_only_a_crlf_before_a_cut_word_is_blamed(cli, write, begin, is_blamed):
+    file = write("c.jsonl", [{"text": "kinase\r\nkinase", "spans": [[begin, begin + 3, "X"]]}])
+    notes = cli("score", file, file).stderr
+    assert "spans that cut a word" in notes and ("CRLF line ends" in notes) == is_blamed

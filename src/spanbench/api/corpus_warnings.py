@@ -1,12 +1,14 @@
 """What is odd in a corpus, though it can be read."""
 
+from bisect import bisect_right, insort
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from spanbench.consumers.scoring.overlaps import check_pairs, count_overlaps, overlaps
 from spanbench.framework.errors import excerpt
 from spanbench.framework.input.offsets import cuts_word, has_edge_space
-from spanbench.framework.model import Document, Mention
+from spanbench.framework.model import Document, Mention, Span
 
 DESCRIPTIONS = {
     "duplicates": "mentions that repeat the span and label of another",
@@ -84,21 +86,34 @@ def _odd_mentions(mentions: Sequence[Mention], text: str) -> Iterator[tuple[str,
 
 
 def _overlapping(ordered: Sequence[Mention]) -> Iterator[tuple[str, Mention]]:
-    found: set[tuple[int, str]] = set()
-    for first, one in enumerate(ordered):
-        for second in range(first + 1, len(ordered)):
-            other = ordered[second]
-            if other.begin >= one.end:
-                break
-            if one.spans == other.spans:
-                continue
-            if _holds(one, other):
-                found.add((second, "nested"))
-            elif _holds(other, one):
-                found.add((first, "nested"))
-            elif any(a < d and c < b for a, b in one.spans for c, d in other.spans):
-                found |= {(first, "crossing"), (second, "crossing")}
-    return ((kind, ordered[index]) for index, kind in sorted(found))
+    spans = {mention.spans[0] for mention in ordered if not mention.fragments}
+    found: set[tuple[tuple[Span, ...], str]] = {((span,), kind) for span, kind in _against_earlier(spans)}
+    mirrored = _against_earlier({(-end, -begin) for begin, end in spans})
+    found |= {(((-end, -begin),), kind) for (begin, end), kind in mirrored}
+    if discontinuous := [mention for mention in ordered if mention.fragments]:
+        check_pairs(count_overlaps(discontinuous, ordered), discontinuous)
+        for one, others in zip(discontinuous, overlaps(discontinuous, ordered), strict=True):
+            for other in (ordered[at] for at in others if ordered[at].spans != one.spans):
+                first, second = sorted((one, other), key=lambda mention: mention[:3])
+                if _holds(first, second):
+                    found |= {(second.spans, "nested")}
+                elif _holds(second, first):
+                    found |= {(first.spans, "nested")}
+                elif any(a < d and c < b for a, b in one.spans for c, d in other.spans):
+                    found |= {(one.spans, "crossing"), (other.spans, "crossing")}
+    return ((kind, mention) for mention in ordered for kind in ("crossing", "nested") if (mention.spans, kind) in found)
+
+
+def _against_earlier(spans: set[Span]) -> Iterator[tuple[Span, str]]:
+    """The spans that lie inside another, and those that cross one which begins earlier."""
+    ends: list[int] = []
+    for begin, end in sorted(spans, key=lambda span: (span[0], -span[1])):
+        del ends[: bisect_right(ends, begin)]
+        if ends and ends[-1] >= end:
+            yield (begin, end), "nested"
+        if ends and ends[0] < end:
+            yield (begin, end), "crossing"
+        insort(ends, end)
 
 
 def _holds(outer: Mention, inner: Mention) -> bool:
