@@ -221,6 +221,26 @@ class Consumer(Component):
         """Called after the last document."""
 
 
+class Mergeable(Consumer):
+    """A consumer whose instances may each see one shard in a worker, and are then added up in the corpus's order."""
+
+    def _unmergeable(self, registry: "Registry") -> str | None:
+        """What its parameters ask for that needs all documents in one process, if anything."""
+        return None
+
+    def _begin_shard(self, context: Context) -> None:
+        """In place of `begin`. A shard's instance writes nothing, and gets no `end`."""
+        self.begin(context)
+
+    def _summarize(self) -> Any:
+        """What it has counted, in a form that can be pickled."""
+        raise NotImplementedError
+
+    def _merge(self, summary: Any, context: Context) -> None:
+        """In place of `consume`, for the documents of the next shard."""
+        raise NotImplementedError
+
+
 class CasConsumer(Consumer):
     """A consumer written against `cassis.Cas`."""
 

@@ -1,6 +1,7 @@
 """Notes: the count of everything that was dropped, repaired or found odd."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 
@@ -65,6 +66,16 @@ class Notes:
             for example in other.examples:
                 entry.most_examples = other.most_examples
                 entry.add_example(example)
+
+    @contextmanager
+    def _set_aside(self) -> Iterator[None]:
+        """Within this block there are none."""
+        entries = dict(self._entries)
+        self._entries.clear()
+        try:
+            yield
+        finally:
+            self._entries.update(entries)
 
     def __iter__(self) -> Iterator[str]:
         for kind, entry in self._entries.items():

@@ -12,10 +12,11 @@ from spanbench.consumers.scoring.attribute_use import AttributeUse
 from spanbench.consumers.scoring.counting_rules import EXACT_LEVELS, CountingRules
 from spanbench.consumers.scoring.parameters import Selecting, spanless_layer
 from spanbench.consumers.scoring.selection import bare
-from spanbench.framework.components import Context
+from spanbench.framework.components import Context, Mergeable
 from spanbench.framework.errors import ConfigError
 from spanbench.framework.model import GOLD, Document
 from spanbench.framework.origins import Origin
+from spanbench.framework.registry import Registry
 from spanbench.framework.storage.table_writer import FileFormat, TableWriter
 
 
@@ -34,7 +35,7 @@ class _KeptTable:
 
 
 @dataclass(kw_only=True)
-class Errors(Selecting):
+class Errors(Selecting, Mergeable):
     """Put each gold and predicted mention, or relation, in one class of error, and sum the classes up.
 
     With `listing`, errors.tsv has a row for each, with `context` characters on either side.
@@ -97,6 +98,18 @@ class Errors(Selecting):
         if self._listing:
             listing, table = self._listing
             table.write(listing.rows(document, cases, self._rules, origin, self.map))
+
+    def _unmergeable(self, registry: Registry) -> str | None:
+        return "errors by attribute" if self.attribute else None
+
+    def _summarize(self) -> tuple[CountingRules | None, ErrorSummary]:
+        return self._rules, self._summary
+
+    def _merge(self, summary: tuple[CountingRules | None, ErrorSummary], context: Context) -> None:
+        if self._rules is None:
+            self._rules, self._summary = summary
+        elif summary[0] is not None:
+            self._summary.merge(summary[1])
 
     def end(self, context: Context) -> None:
         if self._listing:

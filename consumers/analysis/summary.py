@@ -56,6 +56,14 @@ class ErrorSummary:
                 for mention in mentions:
                     names[_name(mention, document)] += 1
 
+    def merge(self, later: "ErrorSummary") -> None:
+        for name, system in later._systems.items():
+            for key, counts in vars(system).items():
+                getattr(self._systems[name], key).update(counts)
+        for pair, changes in later._changes.items():
+            for key, names in changes.items():
+                self._changes[pair][key].update(names)
+
     def systems(self, top: int) -> list[dict[str, Any]]:
         return [
             {

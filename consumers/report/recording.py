@@ -16,7 +16,7 @@ from spanbench.consumers.scoring.counting_rules import CountingRules
 from spanbench.consumers.scoring.parameters import Scoring, Selecting, spanless_layer
 from spanbench.consumers.scoring.relations import Link
 from spanbench.consumers.scoring.selection import Selection
-from spanbench.framework.components import Consumer, Context
+from spanbench.framework.components import Context, Mergeable
 from spanbench.framework.config.pipeline import Pipeline
 from spanbench.framework.errors import OutputError
 from spanbench.framework.labels import LabelRules
@@ -123,7 +123,7 @@ def _stored(mention: Mention) -> tuple[object, ...]:
     return spans
 
 
-class Recorder(Consumer):
+class Recorder(Mergeable):
     """Writes a line that describes the corpus, and then one for each document. It holds no file open in between."""
 
     _can_stream = True
@@ -136,6 +136,7 @@ class Recorder(Consumer):
         self._views: list[_View] = []
         self._lines: list[str] = []
         self._buffered = 0
+        self._in_shard = self._has_heading = False
 
     def begin(self, context: Context) -> None:
         if context.corpus == self._first_corpus:
@@ -145,12 +146,25 @@ class Recorder(Consumer):
         if not self._views:
             self._views = self._distinct_views(document, context)
             views = [view.description() for view in self._views]
-            self._add({"schema": ANNOTATIONS_SCHEMA, "corpus": context.corpus, "texts": self._texts, "views": views})
+            heading = {"schema": ANNOTATIONS_SCHEMA, "corpus": context.corpus, "texts": self._texts, "views": views}
+            self._add(to_line(heading) + "\n")
         line: dict[str, Any] = {"id": document.id, "text": document.text if self._texts and document.has_text else None}
         if unanswered := [name for name in document.layers if not document.layer(name).answered]:
             line["unanswered"] = unanswered
         views = [view.of(document, context.inputs) for view in self._views]
-        self._add(line | {"views": views if self._texts else without_quotes(views, {})})
+        self._add(to_line(line | {"views": views if self._texts else without_quotes(views, {})}) + "\n")
+
+    def _begin_shard(self, context: Context) -> None:
+        self._in_shard = True
+
+    def _summarize(self) -> list[str]:
+        return self._lines
+
+    def _merge(self, summary: list[str], context: Context) -> None:
+        # Each shard starts with the line that describes the corpus.
+        for line in summary[self._has_heading :]:
+            self._add(line)
+        self._has_heading |= bool(summary)
 
     def end(self, context: Context) -> None:
         self._flush()
@@ -177,10 +191,10 @@ class Recorder(Consumer):
             elif not spanless_layer(first, own):
                 yield step.name, _View("classes", step.layers, consumer.error_rules(first, own))
 
-    def _add(self, content: dict[str, Any]) -> None:
-        self._lines.append(to_line(content) + "\n")
-        self._buffered += len(self._lines[-1])
-        if self._buffered > _BUFFERED_CHARACTERS:
+    def _add(self, line: str) -> None:
+        self._lines.append(line)
+        self._buffered += len(line)
+        if self._buffered > _BUFFERED_CHARACTERS and not self._in_shard:
             self._flush()
 
     def _flush(self) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import product, repeat
 from math import isclose
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from spanbench.consumers.scoring.attribute_scores import AttributeTally
 from spanbench.consumers.scoring.attribute_use import AttributeUse
@@ -25,6 +25,16 @@ from spanbench.framework.results import DocumentCounts, Score
 
 if TYPE_CHECKING:
     from spanbench.consumers.thresholds.tally import CurveTally
+
+
+class Sums(NamedTuple):
+    tallies: dict[str, Tally]
+    groups: dict[str, set[Group]]
+    raw_labels: set[str]
+    alternative_labels: set[str]
+    unanswered: Counter[str]
+    table: DocumentCounts
+    has_gold: bool
 
 
 class Evaluation:
@@ -100,6 +110,26 @@ class Evaluation:
                 return
         self._add_rows(document, [document.id], [(0, len(document.text))])
         self._count(document, mentions, units)
+
+    def sums(self) -> Sums:
+        """All that it has counted, unless it has attributes, measures or curves."""
+        labels = self._raw_labels, self._alternative_labels
+        return Sums(self._tallies, self._groups, *labels, self._unanswered, self._table, self._has_gold)
+
+    def merge(self, later: Sums) -> None:
+        """Add what was counted in the next shard."""
+        for name, tally in later.tallies.items():
+            self._tallies[name].merge(tally)
+        for name, groups in later.groups.items():
+            self._groups[name] |= groups
+        self._raw_labels |= later.raw_labels
+        self._alternative_labels |= later.alternative_labels
+        self._unanswered += later.unanswered
+        first = len(self._table.documents)
+        for name, positions in later.table.unanswered.items():
+            self._table.unanswered.setdefault(name, set()).update(first + at for at in positions)
+        self._table.documents += later.table.documents
+        self._has_gold |= later.has_gold
 
     def document_counts(self) -> DocumentCounts:
         self._table.counts = {(layer, matcher): tally.by_document(at) for layer, matcher, tally, at in self._columns()}

@@ -17,7 +17,7 @@ from spanbench.framework.config.locations import Written
 from spanbench.framework.errors import ConfigError, CorpusError
 from spanbench.framework.labels import LabelRules
 from spanbench.framework.measures import Matcher, Measure
-from spanbench.framework.model import ALTERNATIVES, GOLD, Document
+from spanbench.framework.model import ALTERNATIVES, GOLD, Document, Layer
 from spanbench.framework.notes import Notes
 from spanbench.framework.registry import Kind, Registry
 from spanbench.framework.uima.choice import TypeChoice, type_names
@@ -208,6 +208,14 @@ def spanless_layer(document: Document, context: Context) -> str | None:
     """The first of the layers to compare whose format has no offsets."""
     names = filter(document.has_layer, (GOLD, *context.layers))
     return next((name for name in names if not document.layer(name).has_offsets), None)
+
+
+def outline(document: Document) -> Document:
+    """All that the rules take from a corpus's first document: which layers it has, and whether they have offsets."""
+    bare = Document(document.id, None)
+    for name in document.layers:
+        bare.add_layer(name, Layer(has_offsets=document.layer(name).has_offsets))
+    return bare
 
 
 def require_offsets(document: Document, context: Context) -> None:

@@ -47,6 +47,9 @@ class Placings:
         self._counts: dict[str, Counter[str]] = defaultdict(Counter)
         self._cases: list[Row] = []
 
+    def __bool__(self) -> bool:
+        return bool(self._cases)
+
     def add(self, document: Document, context: Context) -> None:
         for system in filter(document.has_layer, context.layers):
             for kind, example in document.layer(system).notes:

@@ -5,29 +5,31 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from spanbench.consumers.scoring.counting_rules import COVERAGE_LEVELS
-from spanbench.consumers.scoring.evaluation import Evaluation
+from spanbench.consumers.scoring.evaluation import Evaluation, Sums
 from spanbench.consumers.scoring.groups import GROUPS, GroupSection, as_total, group_members, group_rows
 from spanbench.consumers.scoring.measurements import add_measurements
-from spanbench.consumers.scoring.parameters import Scoring
+from spanbench.consumers.scoring.parameters import Scoring, outline
 from spanbench.consumers.scoring.placings import Placings
 from spanbench.consumers.scoring.ranking import ranking_of
 from spanbench.consumers.scoring.selection import Level
 from spanbench.consumers.scoring.sentences import can_split
 from spanbench.consumers.scoring.slices import Slices
-from spanbench.framework.components import Context
+from spanbench.framework.components import Context, Mergeable
+from spanbench.framework.config.choices import split_choices
 from spanbench.framework.config.locations import Written
 from spanbench.framework.errors import ConfigError
+from spanbench.framework.input.shards import NeedsWholeCorpus
 from spanbench.framework.measures import MatchMeasure, Measure
 from spanbench.framework.model import Document
 from spanbench.framework.notes import Notes
-from spanbench.framework.registry import Registry
+from spanbench.framework.registry import BUILT_IN, Registry
 from spanbench.framework.results import DocumentCounts, Results, Score
 
 RESAMPLES = range(100, 1_000_001)
 
 
 @dataclass(kw_only=True)
-class Spans(Scoring):
+class Spans(Scoring, Mergeable):
     """Score each layer against the gold: precision, recall and F, per label, micro and macro.
 
     `measure` names further measures. Totals get bootstrap intervals, unless `resamples` is 0.
@@ -51,6 +53,7 @@ class Spans(Scoring):
     _placings: Placings = field(default_factory=Placings, init=False, repr=False)
     # A first document with a sentence a line waits here, since it is cut into those if no other follows.
     _waiting: Document | None = field(default=None, init=False, repr=False)
+    _first: Document | None = field(default=None, init=False, repr=False)
 
     @property
     def _can_stream(self) -> bool:
@@ -95,6 +98,7 @@ class Spans(Scoring):
         document = self.scored(document, context)
         self._placings.add(document, context)
         if self._evaluation is None:
+            self._first = outline(document)
             self._evaluation = Evaluation(rules := self.rules(document, context), context)
             self._slices = Slices(self.by, rules, context) if self.by else None
             if curves := self.curve or self.at_precision:
@@ -108,6 +112,33 @@ class Spans(Scoring):
             self._add(self._waiting)
             self._waiting = None
         self._add(document)
+
+    def _unmergeable(self, registry: Registry) -> str | None:
+        names = {choice.partition(":")[0] for choice in split_choices(self.match)}
+        # A worker on another machine might have other code under the name.
+        if any(
+            name not in registry.names("matcher") or registry.plugin_of("matcher", name) != BUILT_IN for name in names
+        ):
+            return "the counts of a plugin's matcher"
+        if self.measures(self.level or "mention", registry) or self.curve or self.at_precision:
+            return "measures and curves"
+        return "scores by attribute or by metadata" if self.attribute or self.by else None
+
+    def _summarize(self) -> tuple[Document, Sums] | None:
+        if self._waiting:
+            self._add(self._waiting)
+        if self._placings:
+            raise NeedsWholeCorpus("doubtful placings cannot be added up from shards")
+        return None if self._first is None or self._evaluation is None else (self._first, self._evaluation.sums())
+
+    def _merge(self, summary: tuple[Document, Sums] | None, context: Context) -> None:
+        if summary is None:
+            raise NeedsWholeCorpus("a shard holds no document")
+        rules = self.rules(summary[0], context)
+        self._evaluation = self._evaluation or Evaluation(rules, context)
+        if rules.signature(None) != self._evaluation.rules.signature(None):
+            raise NeedsWholeCorpus("only some documents have offsets")
+        self._evaluation.merge(summary[1])
 
     def end(self, context: Context) -> None:
         if self._evaluation is None:

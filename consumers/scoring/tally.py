@@ -19,7 +19,7 @@ class Tally:
 
     def __init__(self, matchers: int) -> None:
         self._zeros: Row = (0,) * (3 * matchers)
-        self._document = self._zeros
+        self._document: Row = self._zeros
         self._times: dict[tuple[str, Row], int] = defaultdict(int)
         # The documents' rows, numbered as they first came; and for each document, the number of its row.
         self._numbers: dict[Row, int] = {self._zeros: 0}

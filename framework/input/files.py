@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import repeat
 from pathlib import Path, PurePosixPath
@@ -22,6 +22,29 @@ from spanbench.framework.limits import Unpacking, limit, past_limit
 _ARCHIVE = re.compile(r"\.(zip|tar|tgz|tar\.gz|tar\.bz2|tar\.xz)$", re.IGNORECASE)
 _PROBED_BYTES = 65_536
 _PROBED_FILES = 20
+
+
+@dataclass(frozen=True)
+class _OnDisk:
+    """Opens a file, or the `stretch` of it that has this begin and size."""
+
+    path: Path
+    # The size and time of change that it must still have, as it may not on another machine.
+    stamp: tuple[int, int] | None = None
+    stretch: tuple[int, int] | None = None
+
+    def __call__(self) -> IO[bytes]:
+        if self.stamp and self.stamp != _stamp(self.path):
+            raise CorpusError("is another file for a worker, or has changed", path=self.path)
+        if self.stretch is None:
+            return self.path.open("rb")
+        with self.path.open("rb") as stream:
+            stream.seek(self.stretch[0])
+            return io.BytesIO(stream.read(self.stretch[1]))
+
+
+def _stamp(path: Path) -> tuple[int, int]:
+    return (status := path.stat()).st_size, status.st_mtime_ns
 
 
 @dataclass(frozen=True)
@@ -51,8 +74,27 @@ class File:
         return self.name[:-3] if self.name.lower().endswith(".gz") else self.name
 
     @property
-    def _is_plain(self) -> bool:
+    def is_plain(self) -> bool:
         return self._unpacking is None and self._unzipped_name == self.name
+
+    def pinned(self) -> "File | None":
+        """This file as another process is to find it, if it lies on disk by itself."""
+        if not isinstance(self._opener, _OnDisk):
+            return None
+        try:
+            return replace(self, path=self.path.absolute(), _opener=_OnDisk(self.path.absolute(), _stamp(self.path)))
+        except OSError as error:
+            raise unreadable(self.path, error) from None
+
+    @property
+    def pinned_size(self) -> int:
+        assert isinstance(self._opener, _OnDisk) and self._opener.stamp
+        return self._opener.stamp[0]
+
+    def part(self, begin: int, size: int, first_line: int) -> "File":
+        """Some bytes of a pinned file, which are whole lines."""
+        assert isinstance(self._opener, _OnDisk)
+        return replace(self, _opener=replace(self._opener, stretch=(begin, size)), first_line=first_line)
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
@@ -86,7 +128,7 @@ class File:
     def text(self, encoding: str = "utf-8") -> str:
         """A document's text, exactly: a carriage return or a byte-order mark is a character."""
         with self.open() as stream:
-            return _whole(stream, self.path, self._is_plain).decode(checked_encoding(encoding))
+            return _whole(stream, self.path, self.is_plain).decode(checked_encoding(encoding))
 
     @contextmanager
     def open_text(self, encoding: str = "utf-8") -> Iterator[IO[str]]:
@@ -94,7 +136,7 @@ class File:
         name = checked_encoding(encoding)
         with self.open() as stream:
             # A file that is shorter than the longest line allowed is read with no check at all.
-            if not self._is_plain or self.path.stat().st_size > limit("line"):
+            if not self.is_plain or self.path.stat().st_size > limit("line"):
                 stream = _watched(stream, _LineCheck(self.path))
             yield io.TextIOWrapper(stream, encoding="utf-8-sig" if name == "utf-8" else name)
 
@@ -222,7 +264,7 @@ def files_beside(path: Path, suffix: str) -> list[File]:
 
 
 def _on_disk(path: Path, name: str) -> File:
-    return File(path, name, lambda: path.open("rb"))
+    return File(path, name, _OnDisk(path))
 
 
 def _names_below(root: Path) -> Iterator[str]:

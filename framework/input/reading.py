@@ -1,8 +1,9 @@
 """Turns what a reader yields into checked documents."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import NamedTuple
 
 from spanbench.framework.checks import checked_mention, checked_relation
@@ -47,14 +48,15 @@ class DocumentIndex:
 
 
 def read_records(reader: Reader, notes: Notes, *, predictions: bool = False, lines: bool = False) -> Iterator[Record]:
+    if lines and isinstance(reader, ReadsLines):
+        return checked_records(reader, partial(reader.read_with_lines, notes))
+    return checked_records(reader, partial(reader.read_predictions if predictions else reader.read, notes))
+
+
+def checked_records(reader: Reader, read: Callable[[], Iterable[object]]) -> Iterator[Record]:
     longest, path, trusted = limit("document"), getattr(reader, "path", None), is_built_in(reader)
     with wrap_errors(f"the reader {type(reader).__name__}"), _within_memory(reader):
-        items: Iterable[object]
-        if lines and isinstance(reader, ReadsLines):
-            items = reader.read_with_lines(notes)
-        else:
-            items = reader.read_predictions(notes) if predictions else reader.read(notes)
-        for item in items:
+        for item in read():
             record = item if trusted and isinstance(item, Record) else _checked(_as_record(item))
             record.path = record.path or path
             if record.text and len(record.text) > longest:

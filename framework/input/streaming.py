@@ -1,23 +1,23 @@
 """Reads the gold and its stored layers side by side, in one pass and holding nothing, where their order agrees."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import pickle
+from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import partial
 from itertools import islice
 from operator import eq
 
-from spanbench.framework.errors import CorpusError
+from spanbench.framework.components import is_built_in
 from spanbench.framework.input.corpus import Corpus
 from spanbench.framework.input.predictions import LayerMaker
-from spanbench.framework.input.reading import DocumentMaker, read_records
+from spanbench.framework.input.reading import DocumentMaker, checked_records, read_records
 from spanbench.framework.input.record import Record
+from spanbench.framework.input.shards import NeedsWholeCorpus, Reading, Shard, ShardedReader, divide
 from spanbench.framework.model import Document
 from spanbench.framework.notes import Notes
 
 # After so many gold documents in a row that a system seems to lack, its order is taken to be another.
 _LONGEST_GAP = 1000
-
-
-class NeedsWholeCorpus(CorpusError):
-    """What was met can be judged only with all of the corpus in view, so the work starts again, the plain way."""
 
 
 def can_stream(corpus: Corpus) -> bool:
@@ -29,38 +29,51 @@ class Stream:
     """The documents of a corpus or of a shard, as `OpenCorpus` gives them, and with its notes."""
 
     def __init__(self, corpus: Corpus) -> None:
-        self._corpus = corpus
+        self.name, self._origins = corpus.name, corpus.origins
+        self._names = [stored.name for stored in corpus.stored]
+        self._readers = [corpus.reader, *(stored.reader for stored in corpus.stored)]
         self._ids: list[str] = []
-        names = [stored.name for stored in corpus.stored]
-        # Kept apart, so that they can be put in the order in which `OpenCorpus` makes them.
-        self.gold_notes = Notes().about(corpus.gold_subject(names))
-        self.reading_notes = {name: Notes().about(name) for name in names}
-        self._placing_notes = Notes()
-        self._gold = DocumentMaker(corpus.reader, corpus.labels, self.gold_notes, origins=corpus.origins)
-        self._layers = [LayerMaker(stored, self._placing_notes.about(stored.name)) for stored in corpus.stored]
+        # Those of each reader, and of the layers. Kept apart, they can be put in the order that `OpenCorpus` gives.
+        self._notes = [*(Notes().about(name) for name in (corpus.gold_subject(self._names), *self._names)), Notes()]
+        self._gold = DocumentMaker(corpus.reader, corpus.labels, self._notes[0], origins=corpus.origins)
+        self._layers = [LayerMaker(stored, self._notes[-1].about(stored.name)) for stored in corpus.stored]
+        # Once it is divided: each reader's pass, and all the bundles.
+        self._readings: list[Reading] = []
+        self._whole: Shard = []
 
     def __len__(self) -> int:
         return len(self._ids)
 
-    def __iter__(self) -> Iterator[Document]:
-        gold = read_records(self._corpus.reader, self.gold_notes, lines=self._corpus.origins)
-        stored = {
-            each.name: read_records(each.reader, self.reading_notes[each.name], predictions=True)
-            for each in self._corpus.stored
-        }
-        return self.documents(gold, stored)
+    def divide(self, workers: int) -> tuple[list[Shard], bytes]:
+        """The shards, and a pickled copy of this stream that is ready to read any one of them."""
+        sides = []
+        for at, reader in enumerate(self._readers):
+            if not isinstance(reader, ShardedReader) or not is_built_in(reader):
+                raise NeedsWholeCorpus(f"the reader {type(reader).__name__} cannot divide its files")
+            sides.append((reader, *reader._open(self._notes[at], predictions=at > 0)))
+        shards, self._readings = divide(sides, workers), [reading for _, reading, _ in sides]
+        with ExitStack() as stack:
+            for notes in self._notes:  # What the choice of files gave to note is counted once, here.
+                stack.enter_context(notes._set_aside())
+            try:
+                unread = pickle.dumps(self)
+            except (pickle.PicklingError, TypeError, AttributeError):
+                raise NeedsWholeCorpus("a reader cannot be sent to a worker") from None
+        self._whole = [dict(bundles) for _, _, bundles in sides]
+        return shards, unread
 
-    def documents(self, gold: Iterable[Record], stored: Mapping[str, Iterator[Record]]) -> Iterator[Document]:
-        sources = [_Source(name, stored[name], maker) for name, maker in zip(stored, self._layers, strict=True)]
+    def documents(self, shard: Shard | None = None) -> Iterator[Document]:
+        gold, *stored = (self._records(at, shard or self._whole) for at in range(len(self._readers)))
+        sources = [_Source(*parts) for parts in zip(self._names, stored, self._layers, strict=True)]
         ids, make_document = self._ids, self._gold.document
         numbered = None
         for number, record in enumerate(gold, 1):
             id = record.id
             if (id is None) is not numbered:
-                if numbered is not None:
-                    raise NeedsWholeCorpus("only some documents have ids")
+                if numbered is not None or (shard and id is None):
+                    raise NeedsWholeCorpus("some documents have no id")
                 numbered = id is None
-            if record.sparse or (record.other_layers and not stored.keys().isdisjoint(record.other_layers)):
+            if record.sparse or (record.other_layers and record.other_layers.keys() & self._names):
                 raise NeedsWholeCorpus("the gold leaves documents out, or has layers that are replaced")
             document = make_document(record, str(number) if id is None else id)
             ids.append(document.id)
@@ -73,8 +86,10 @@ class Stream:
     def merge(self, later: "Stream") -> None:
         """Continue with what the next shard met."""
         self._ids += later._ids
-        for notes, further in zip(self._notes(), later._notes(), strict=True):
+        for notes, further in zip(self._notes, later._notes, strict=True):
             notes._extend(further)
+        for reading, further_reading in zip(self._readings, later._readings, strict=True):
+            reading.merge(further_reading)
         self._gold.merge(later._gold)
         for maker, further_maker in zip(self._layers, later._layers, strict=True):
             maker.check.merge(further_maker.check)
@@ -85,14 +100,20 @@ class Stream:
         self._ids.sort()
         if not self._ids or any(map(eq, self._ids, islice(self._ids, 1, None))):
             raise NeedsWholeCorpus("the gold repeats an id, or is empty")
+        for reading in self._readings:
+            reading.finish()
         self._gold.finish()
         for maker in self._layers:
             maker.check.finish()
-        for own in self._notes():
+        for own in self._notes:
             notes._extend(own)
 
-    def _notes(self) -> list[Notes]:
-        return [self.gold_notes, *self.reading_notes.values(), self._placing_notes]
+    def _records(self, side: int, shard: Shard) -> Iterator[Record]:
+        if self._readings:
+            return checked_records(self._readers[side], partial(self._readings[side].records, shard[side]))
+        return read_records(
+            self._readers[side], self._notes[side], predictions=side > 0, lines=self._origins and not side
+        )
 
 
 class _Source:

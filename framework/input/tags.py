@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from spanbench.framework.errors import CorpusError, excerpt
+from spanbench.framework.input.shards import NeedsWholeCorpus
 from spanbench.framework.model import UNLABELED
 from spanbench.framework.notes import Notes
 
@@ -73,6 +74,14 @@ class TagDecoder:
             unclosed += 1
         events["unclosed"] += unclosed
         return spans
+
+    def merge(self, later: "TagDecoder") -> None:
+        """Continue with what was decoded in the next shard."""
+        if later._first_without_prefix:
+            # After a tag with a prefix, these would be refused, or M would be the middle of a mention.
+            raise NeedsWholeCorpus("tags with no prefix are read as a whole")
+        for event, count in later._events.items():
+            self._events[event] += count
 
     def finish(self, notes: Notes) -> None:
         events = self._events

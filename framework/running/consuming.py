@@ -4,7 +4,7 @@ import copy
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from spanbench.framework.components import Consumer, Context
+from spanbench.framework.components import Consumer, Context, Mergeable
 from spanbench.framework.config.pipeline import Pipeline
 from spanbench.framework.errors import wrap_errors
 from spanbench.framework.model import Document, Layer
@@ -18,10 +18,13 @@ from spanbench.framework.steps import Step
 class Consumers:
     """A new instance of each consumer and observer. They write below `folder`."""
 
-    def __init__(self, pipeline: Pipeline, corpus: str, folder: Path, notes: Notes, results: Results) -> None:
+    def __init__(
+        self, pipeline: Pipeline, corpus: str, folder: Path, notes: Notes, results: Results, *, in_shard: bool = False
+    ) -> None:
+        self.notes, self._in_shard = notes, in_shard
         self._pipeline, self._corpus, self._folder, self._results = pipeline, corpus, folder, results
         self._notes = notes.about(corpus) if len(pipeline.corpora) > 1 else notes
-        self.running: list[tuple[Consumer, Context]] = []
+        self.running: list[tuple[Consumer, Context, Mergeable]] = []
 
     def begin(
         self,
@@ -47,7 +50,10 @@ class Consumers:
             self.running.append((copy.deepcopy(step.consumer), context))
         for consumer, context in self.running:
             with wrap_errors(f"consumer '{context.name}'"):
-                consumer.begin(context)
+                if self._in_shard and isinstance(consumer, Mergeable):
+                    consumer._begin_shard(context)
+                else:
+                    consumer.begin(context)
 
     def consume(self, documents: Iterable[Document]) -> None:
         for document in documents:

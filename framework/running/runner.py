@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from spanbench.framework.components import is_built_in
 from spanbench.framework.config.locations import slice_notes
 from spanbench.framework.config.pipeline import Pipeline
-from spanbench.framework.errors import SpanbenchError
+from spanbench.framework.errors import CorpusError, EngineError, SpanbenchError
 from spanbench.framework.input.corpus import OpenCorpus
 from spanbench.framework.input.streaming import Stream, can_stream
 from spanbench.framework.model import Document
@@ -23,6 +23,7 @@ from spanbench.framework.running.consuming import Consumers
 from spanbench.framework.running.whole_corpus import CorpusEngine, add_corpus_layers
 
 if TYPE_CHECKING:
+    from spanbench.framework.running.sharding import Sharding
     from spanbench.framework.running.tagging import Tagging
 
 Progress = Callable[[str, int, int], None]
@@ -52,20 +53,47 @@ def run_pipeline(
     keep: bool = False,
     progress: Progress | None = None,
     tagging: "Tagging | None" = None,
+    jobs: int = 1,
+    scheduler: str | None = None,
 ) -> Results:
     """Run everything. Consumers write below `folder`. With `keep`, no corpus goes to a temporary file.
 
-    Without `tagging`, the engines run in this process, with no cache.
+    Without `tagging`, the engines run in this process, with no cache. Where there are none, `jobs` or `scheduler`
+    give the workers for shards. All three ways below give the same results. A quicker one that meets a fault leaves
+    it to the next, so that the fault which is reported is always the same.
     """
     if tagging is None and pipeline.steps:
         from spanbench.framework.running.tagging import Tagging
 
         with Tagging(pipeline) as own:
             return run_pipeline(pipeline, folder, keep=keep, progress=progress, tagging=own)
-    if _can_stream(pipeline):
-        # The plain way meets any fault again, and reports the one that comes first in the files.
+    if jobs != 1 or scheduler is not None:
+        from spanbench.framework.running.workers.pool import checked_jobs
+
+        jobs = checked_jobs(jobs, scheduler)
+    results, obstacle = None, _obstacle_to_streaming(pipeline)
+    streams, wants_shards = not obstacle, (jobs > 1 or scheduler is not None) and not pipeline.steps
+    if streams and wants_shards:
+        from spanbench.framework.running.sharding import Sharding
+
+        try:
+            with Sharding(pipeline, jobs, scheduler) as sharding:
+                return _run_streaming(pipeline, folder, progress, sharding)
+        except (CorpusError, EngineError) as error:
+            obstacle = error.message
+    if streams:
         with suppress(SpanbenchError):
-            return _run_streaming(pipeline, folder, progress)
+            results = _run_streaming(pipeline, folder, progress)
+    results = results or _run_plainly(pipeline, folder, keep, progress, tagging)
+    if wants_shards:
+        results.tagging = {"remarks": [f"one process did all the scoring: {obstacle}"]}
+    return results
+
+
+def _run_plainly(
+    pipeline: Pipeline, folder: Path, keep: bool, progress: Progress | None, tagging: "Tagging | None"
+) -> Results:
+    """Each corpus is read through, and its stored layers are held, before any consumer sees it."""
     notes, results = Notes(), Results()
     corpora = open_corpora(pipeline, notes, keep=keep, tagging=tagging)
     training = None
@@ -85,7 +113,7 @@ def run_pipeline(
         if training:
             documents = training.watched(corpus.name, documents, results)
         consumers = Consumers(pipeline, corpus.name, folder, notes, results)
-        consumers.begin(gold_links_concepts=corpus.gold_links_concepts, run_step=tagging and tagging.run_inner)
+        consumers.begin(gold_links_concepts=corpus.gold_links_concepts, run_step=tagging.run_inner if tagging else None)
         consumers.consume(_counted(documents, partial(progress, corpus.name), len(corpus)) if progress else documents)
         if tagging and following is None:
             tagging.finish(notes)
@@ -107,22 +135,27 @@ def _counted(documents: Iterable[Document], report: Callable[[int, int], None], 
         report(done, total)
 
 
-def _can_stream(pipeline: Pipeline) -> bool:
+def _obstacle_to_streaming(pipeline: Pipeline) -> str | None:
     """With no engine at work, nothing is lost if a corpus is refused at its end, or must be read the plain way."""
-    consumers = [step.consumer for step in (*pipeline.consumers, *pipeline.observers)]
-    return (
-        not (pipeline.steps or pipeline.training_corpora)
-        and all(map(can_stream, pipeline.corpora))
-        and all(is_built_in(consumer) and consumer._can_stream for consumer in consumers)
-    )
+    if pipeline.steps or pipeline.training_corpora or not all(map(can_stream, pipeline.corpora)):
+        return "the corpus must be read whole"
+    for step in (*pipeline.consumers, *pipeline.observers):
+        if not (is_built_in(step.consumer) and step.consumer._can_stream):
+            return f"'{step.name}' needs the corpus to be read through first"
+    return None
 
 
-def _run_streaming(pipeline: Pipeline, folder: Path, progress: Progress | None) -> Results:
+def _run_streaming(
+    pipeline: Pipeline, folder: Path, progress: Progress | None, sharding: "Sharding | None" = None
+) -> Results:
     input_notes, notes, results = Notes(), Notes(), Results()
     for corpus in pipeline.corpora:
         stream, consumers = Stream(corpus), Consumers(pipeline, corpus.name, folder, notes, results)
         consumers.begin()
-        consumers.consume(stream)
+        if sharding:
+            sharding.score(stream, consumers)
+        else:
+            consumers.consume(stream.documents())
         stream.finish(input_notes)
         if progress:
             progress(corpus.name, len(stream), len(stream))

@@ -1,6 +1,5 @@
 """Gives documents their layers: from the cache where it can, and else from workers, several batches at a time."""
 
-import sys
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future
@@ -8,7 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING, Any, Protocol, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from spanbench.framework.config.pipeline import Pipeline
 from spanbench.framework.costs import timed
@@ -24,6 +23,7 @@ from spanbench.framework.running.failures import MOST_IN_A_ROW, Failure, Receive
 from spanbench.framework.running.training.folds import CORPUS, CrossValidated
 from spanbench.framework.running.training.models import Models
 from spanbench.framework.running.whole_corpus import CorpusEngine
+from spanbench.framework.running.workers.pool import Workers, checked_jobs, make_workers
 from spanbench.framework.running.workers.threads import DaemonThreads
 from spanbench.framework.steps import Step
 
@@ -36,17 +36,6 @@ _ERRORS_KEPT = 5
 # A batch is what an external program gets at one start, and what is held in memory at one time.
 _BATCH_DOCUMENTS = 500
 _BATCH_CHARACTERS = 250_000
-
-
-class Workers(Protocol):
-    # How many attempts can run at once.
-    size: int
-    printed: dict[str, str]
-
-    def attempt(self, step: Step, documents: Sequence[Document], receive: Receiver) -> Failure | None: ...
-    def dismiss(self) -> None: ...
-    def interrupt(self) -> None: ...
-    def close(self) -> None: ...
 
 
 @dataclass
@@ -97,14 +86,7 @@ class Tagging:
     """
 
     def __init__(self, pipeline: Pipeline, *, jobs: int = 0, cache: bool = False, scheduler: str | None = None) -> None:
-        if jobs < 0:
-            raise ConfigError(f"jobs is {jobs}", hint="Use 1 or more, or 0 to run the engines in this process.")
-        if scheduler is not None and jobs != 1:
-            raise ConfigError("--jobs and --scheduler exclude each other", hint="The cluster's size sets the jobs.")
-        if sys.platform == "win32":
-            if jobs > 1:
-                raise ConfigError("worker processes need Linux or macOS", hint="Leave out --jobs, or use WSL.")
-            jobs = 0
+        jobs = checked_jobs(jobs, scheduler)
         # Documents come with the layers of corpus engines, which no batch could make and no cache may hold.
         self._steps = [step for step in pipeline.steps if not isinstance(step.engine, CorpusEngine)]
         # Those layers, and a text's fold, are known only once its corpus has its turn.
@@ -149,7 +131,7 @@ class Tagging:
     def _start(self) -> None:
         self._step_caches = {step.name: self._step_cache(step) for step in self._steps if not makes_calls(step)}
         if self._jobs:
-            self._workers = self._make_workers()
+            self._workers = make_workers(self._jobs, self._scheduler)
             self._jobs = self._workers.size
             # The one thread more has the next batch ready when a worker falls idle.
             self._threads = DaemonThreads(self._jobs + 1)
@@ -214,7 +196,7 @@ class Tagging:
                 if self._workers:
                     # New ones load the files as they are now.
                     self._workers.close()
-                    printed, self._workers = self._workers.printed, self._make_workers()
+                    printed, self._workers = self._workers.printed, make_workers(self._jobs, self._scheduler)
                     self._workers.printed = printed
                 step_cache.judge_rewritten_files(notes)
         if self._workers:
@@ -301,7 +283,7 @@ class Tagging:
 
     def _attempt(self, step: Step, documents: Sequence[Document], receive: Receiver) -> Failure | None:
         if self._workers:
-            return self._workers.attempt(step, documents, receive)
+            return self._workers.attempt(self._tasks[id(step)], documents, receive)
         at_work: list[int | None] = []
         layers: list[bytes] = []
         failure = None
@@ -315,12 +297,3 @@ class Tagging:
             failure = Failure(error, at_work[-1])
         receive(layers)
         return failure
-
-    def _make_workers(self) -> Workers:
-        """No process starts before it has work. A thread that made these imports could hang on Ctrl-C."""
-        from spanbench.framework.running.workers.cluster import Cluster
-        from spanbench.framework.running.workers.supervision import LocalWorkers
-
-        if self._scheduler is None:
-            return LocalWorkers(self._jobs, lambda step: self._tasks[id(step)])
-        return Cluster(self._scheduler, lambda step: self._tasks[id(step)])

@@ -37,7 +37,7 @@ def make_manifest(pipeline: Pipeline) -> dict[str, Any]:
         "platform": platform.platform(),
         "versions": {
             "python": platform.python_version(),
-            **_package_versions(),
+            **package_versions(),
             **pipeline.registry.plugin_versions,
         },
         "components": {
@@ -77,7 +77,7 @@ def _file_digest(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def _package_versions() -> dict[str, str]:
+def package_versions() -> dict[str, str]:
     """Of spanbench, and of those of its dependencies and extras that are installed."""
     names, versions = ["spanbench"], {}
     for name in names:  # Grows by spanbench's requirements.

@@ -1,15 +1,15 @@
 """brat standoff: a .txt and an .ann file for each document. BioNLP's .a1 files are alike."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from sys import intern
 
-from spanbench.framework.components import FileReader
 from spanbench.framework.errors import CorpusError, excerpt
 from spanbench.framework.input.files import File, Probe, files_beside, files_in, is_folder
 from spanbench.framework.input.record import Record
+from spanbench.framework.input.shards import Bundle, Reading, ShardedReader
 from spanbench.framework.model import Mention, Span, new_mention
 from spanbench.framework.notes import Notes
 from spanbench.readers.formats.brat_links import is_link, read_links
@@ -25,7 +25,7 @@ _PLAIN_MENTION = re.compile(r"(T[0-9]++)\t([\w-]++) ([0-9]{1,12}+) ([0-9]{1,12}+
 
 
 @dataclass(frozen=True, kw_only=True)
-class Brat(FileReader):
+class Brat(ShardedReader):
     """brat standoff. `path` is a folder or one .ann file, or BioNLP's .a1; predictions need no .txt files."""
 
     @classmethod
@@ -37,18 +37,8 @@ class Brat(FileReader):
     def input_paths(self) -> list[Path]:
         return [self.path] if is_folder(self.path) else [file.path for file in self._files()]
 
-    def read(self, notes: Notes) -> Iterator[Record]:
-        for id, annotations, text in self._pairs(notes):
-            if annotations is None:
-                notes.count("texts with no .ann file, taken as having no mentions", id)
-            yield self._record(id, annotations, text, notes)
-
-    def read_predictions(self, notes: Notes) -> Iterator[Record]:
-        for id, annotations, text in self._pairs(notes):
-            if annotations is None:
-                notes.count("texts with no .ann file, skipped", id)
-            else:
-                yield self._record(id, annotations, text, notes)
+    def _open(self, notes: Notes, *, predictions: bool) -> tuple[Reading, dict[str, Bundle]]:
+        return _Reading(self.encoding, notes, predictions), dict(self._pairs(notes))
 
     def _files(self) -> list[File]:
         files = files_in(self.path)
@@ -57,7 +47,7 @@ class Brat(FileReader):
         suffix = ".ann" if files[0].suffix == ".txt" else ".txt"
         return files + [file for file in files_beside(self.path, suffix) if files[0].stem in (file.stem, file.name)]
 
-    def _pairs(self, notes: Notes) -> Iterator[tuple[str, File | None, File | None]]:
+    def _pairs(self, notes: Notes) -> Iterator[tuple[str, Bundle]]:
         files = self._files()
         texts = by_document((file.stem, file) for file in files if file.suffix == ".txt")
 
@@ -77,14 +67,29 @@ class Brat(FileReader):
         if texts and not annotations:
             raise CorpusError("holds no .ann file", path=self.path, hint="Check the path and the format.")
         for id in sorted({*annotations, *(id for id, file in texts.items() if not is_documentation(file))}):
-            yield id, annotations.get(id), texts.get(id)
+            yield id, (annotations.get(id), texts.get(id))
 
-    def _record(self, id: str, annotations: File | None, text: File | None, notes: Notes) -> Record:
-        source = annotations or text
-        record = Record(id=id, text=text.text(self.encoding) if text else None, path=source.path if source else None)
-        if annotations is not None:
-            read_annotations(record, annotations, self.encoding, notes)
-        return record
+
+@dataclass
+class _Reading(Reading):
+    encoding: str
+    notes: Notes
+    predictions: bool
+
+    def records(self, bundles: Mapping[str, Bundle]) -> Iterator[Record]:
+        for id, (annotations, text) in bundles.items():
+            if annotations is None and self.predictions:
+                self.notes.count("texts with no .ann file, skipped", id)
+                continue
+            source = annotations or text
+            record = Record(
+                id=id, text=text.text(self.encoding) if text else None, path=source.path if source else None
+            )
+            if annotations is None:
+                self.notes.count("texts with no .ann file, taken as having no mentions", id)
+            else:
+                read_annotations(record, annotations, self.encoding, self.notes)
+            yield record
 
 
 def read_annotations(

@@ -1,7 +1,10 @@
 import json
+import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 import psutil
@@ -67,3 +70,40 @@ def _is_running(pid):
 @pytest.fixture
 def experiment(tmp_path, write):
     return Experiment(tmp_path, write)
+
+
+class Cluster:
+    """A Dask scheduler. Left without an address, Dask would probe the network for one."""
+
+    def __init__(self, experiment):
+        self.folder, self.started = experiment.folder, []
+        self._start("scheduler", "--port", "0")
+        file = self.folder / "cluster.json"
+        experiment.wait_until(lambda: file.exists() and file.read_text().strip().endswith("}"))
+        self.address = json.loads(file.read_text())["address"]
+
+    def add_workers(self, *arguments, **environment):
+        return self._start("worker", *arguments, **environment)
+
+    def _start(self, part, *arguments, **environment):
+        loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+        command = [sys.executable, "-m", "dask", part, *loopback, "--scheduler-file", "cluster.json", *arguments]
+        environment = os.environ | {"DASK_TEMPORARY_DIRECTORY": str(self.folder)} | environment
+        self.started.append(psutil.Popen(command, env=environment, stderr=subprocess.DEVNULL))
+        return self.started[-1]
+
+    def stop(self, process):
+        for each in [process, *process.children(recursive=True)]:
+            with suppress(psutil.NoSuchProcess):
+                each.kill()
+        process.wait()
+        self.started.remove(process)
+
+
+@pytest.fixture
+def dask(require, experiment):
+    require(find_spec("distributed"), "needs the extra dask")
+    cluster = Cluster(experiment)
+    yield cluster
+    for process in list(cluster.started):
+        cluster.stop(process)

@@ -2,8 +2,6 @@ import json
 import os
 import signal
 import socket
-import subprocess
-import sys
 from importlib.util import find_spec
 
 import psutil
@@ -118,39 +116,12 @@ def test_jobs_and_a_scheduler_exclude_each_other(cli):
     assert "exclude each other" in outcome.stderr
 
 
-@pytest.fixture
-def dask(require, tmp_path):
-    """dask(*arguments) starts a part of a cluster. Left without an address, Dask would probe the network for one."""
-    require(find_spec("distributed"), "needs the extra dask")
-    started = []
-
-    def start(part, *arguments, **environment):
-        loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-        command = [sys.executable, "-m", "dask", part, *loopback, "--scheduler-file", "cluster.json", *arguments]
-        environment = os.environ | {"DASK_TEMPORARY_DIRECTORY": str(tmp_path)} | environment
-        started.append(psutil.Popen(command, env=environment, stderr=subprocess.DEVNULL))
-
-    yield start
-    for process in started:
-        for each in [process, *process.children(recursive=True)]:
-            each.kill()
-        process.wait()
-
-
-def start_scheduler(dask, experiment):
-    dask("scheduler", "--port", "0")
-    file = experiment.folder / "cluster.json"
-    experiment.wait_until(lambda: file.exists() and file.read_text().strip().endswith("}"))
-    return json.loads(file.read_text())["address"]
-
-
 @pytest.mark.slow
 def test_a_cluster_gives_the_same_bytes_though_a_worker_is_killed(dask, experiment, cli, tmp_path):
-    address = start_scheduler(dask, experiment)
-    dask("worker", "--nworkers", "2", "--nthreads", "1")
+    dask.add_workers("--nworkers", "2", "--nthreads", "1")
     experiment.corpus(["plain"] * 1200 + ["wait"] + ["plain"] * 1200)
     config = experiment.config(**ENGINES, crf={"use": "crf"})
-    run = experiment.start("--scheduler", address, "--no-cache")
+    run = experiment.start("--scheduler", dask.address, "--no-cache")
     try:
         experiment.wait_until(lambda: experiment.logged("waiting") or run.poll() is not None)
         os.kill(int(experiment.logged("waiting")[0]), signal.SIGKILL)
@@ -166,7 +137,7 @@ def test_a_cluster_gives_the_same_bytes_though_a_worker_is_killed(dask, experime
     )
 
     experiment.corpus(["plain", "segfault"])
-    outcome = cli("run", config, "--scheduler", address)
+    outcome = cli("run", config, "--scheduler", dask.address)
     assert outcome.status == 3
     assert "engine 'a', on document 'd1', failed" in outcome.stderr
     assert "last words" in outcome.stderr
@@ -178,9 +149,8 @@ def test_a_cluster_with_other_code_is_refused(dask, experiment, cli, write, tmp_
     write("there/acme_rules.py", "LIMIT = 2")
     experiment.plugin.write_text(experiment.plugin.read_text() + "def rules():\n    import acme_rules\n")
     monkeypatch.syspath_prepend(tmp_path / "here")
-    address = start_scheduler(dask, experiment)
-    dask("worker", "--nthreads", "1", PYTHONPATH=str(tmp_path / "there"))
-    outcome = cli("run", experiment.config(a={"use": "unruly"}), "--scheduler", address)
+    dask.add_workers("--nthreads", "1", PYTHONPATH=str(tmp_path / "there"))
+    outcome = cli("run", experiment.config(a={"use": "unruly"}), "--scheduler", dask.address)
     assert outcome.status == 2
     assert "a worker has other files, code or libraries for engine 'a'" in outcome.stderr
 

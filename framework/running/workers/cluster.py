@@ -1,4 +1,4 @@
-"""Runs engines on a Dask cluster. There, too, each runs in a supervised process, so Dask's workers outlive it."""
+"""Works on a Dask cluster. There, too, the work is done in supervised processes, so Dask's workers outlive it."""
 
 import importlib
 import multiprocessing
@@ -6,10 +6,10 @@ import pickle
 import threading
 import time
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import suppress
-from typing import Any
+from contextlib import contextmanager, suppress
+from typing import Any, TypeVar
 
 from spanbench.framework.errors import ConfigError, EngineError, SpanbenchError, describe_exception
 from spanbench.framework.model import Document
@@ -17,13 +17,13 @@ from spanbench.framework.running.execution import describe_work
 from spanbench.framework.running.failures import Failure, Receiver
 from spanbench.framework.running.workers.supervision import Worker
 from spanbench.framework.running.workers.worker import Task
-from spanbench.framework.steps import Step
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_WITHOUT_WORKERS = 60
 # After this, the processes of a run that was killed are stopped.
 _SECONDS_IDLE = 600
 
+T = TypeVar("T")
 _Reply = tuple[list[bytes], Failure | SpanbenchError | None, str]
 """The layers that an attempt made, how it failed, and what it printed."""
 
@@ -31,13 +31,12 @@ _Reply = tuple[list[bytes], Failure | SpanbenchError | None, str]
 class Cluster:
     """The workers of a Dask scheduler."""
 
-    def __init__(self, address: str, task_of: Callable[[Step], Task]) -> None:
+    def __init__(self, address: str) -> None:
         try:
             distributed = importlib.import_module("distributed")
         except ImportError:
             raise ConfigError("--scheduler needs Dask", hint="Install it: pip install 'spanbench[dask]'") from None
         self.printed: dict[str, str] = {}
-        self._task_of = task_of
         self._run = uuid.uuid4().hex
         self._stopping = threading.Event()
         try:
@@ -53,25 +52,31 @@ class Cluster:
             raise ConfigError(f"the scheduler at {address} has no workers", hint=hint) from None
         self.size: int = sum(self._client.nthreads().values())
 
-    def attempt(self, step: Step, documents: Sequence[Document], receive: Receiver) -> Failure | None:
-        request = self._run, pickle.dumps(self._task_of(step)), pickle.dumps(documents)
-        try:
-            layers, outcome, printed = self._wait_for(self._client.submit(_attempt, *request, pure=False))
-        except Exception as error:
-            if self._stopping.is_set():
-                raise CancelledError from None
-            # The engine's own faults come back as outcomes, so this is the cluster's, and is never skipped.
-            work = describe_work(f"engine '{step.name}'", documents)
-            hint = "See the logs of the scheduler and its workers. A new run resumes from the cache."
-            raise EngineError(f"{work} was lost by the cluster: {describe_exception(error)}", hint=hint) from error
+    def attempt(self, task: Task, documents: Sequence[Document], receive: Receiver) -> Failure | None:
+        work = describe_work(f"engine '{task.name}'", documents)
+        layers, outcome, printed = self._submit(work, _attempt, pickle.dumps(task), pickle.dumps(documents))
         receive(layers)
         if isinstance(outcome, SpanbenchError):
             raise outcome
         if printed and outcome is None:
-            self.printed[step.name] = printed
+            self.printed[task.name] = printed
         return outcome
 
-    def _wait_for(self, future: Any) -> _Reply:
+    def call(self, function: bytes) -> bytes | None:
+        return self._submit("a shard", _call, function)
+
+    def _submit(self, work: str, function: Callable[..., T], *arguments: bytes) -> T:
+        try:
+            reply: T = self._wait_for(self._client.submit(function, self._run, *arguments, pure=False))
+        except Exception as error:
+            if self._stopping.is_set():
+                raise CancelledError from None
+            # The engine's own faults come back as outcomes, so this is the cluster's, and is never skipped.
+            hint = "See the logs of the scheduler and its workers. A new run resumes from the cache."
+            raise EngineError(f"{work} was lost by the cluster: {describe_exception(error)}", hint=hint) from error
+        return reply
+
+    def _wait_for(self, future: Any) -> Any:
         """Dask sends a lost worker's tasks to another, but would wait for ever if none were left."""
         done = threading.Event()
         future.add_done_callback(lambda _: done.set())
@@ -79,7 +84,7 @@ class Cluster:
         while not self._stopping.is_set():
             if done.wait(0.5):
                 with suppress(TimeoutError):  # The result went with its worker, and is being made again.
-                    return future.result(timeout=5)  # type: ignore[no-any-return]
+                    return future.result(timeout=5)
             if self._client.nthreads():
                 deadline = time.monotonic() + _SECONDS_WITHOUT_WORKERS
             elif time.monotonic() > deadline:
@@ -113,6 +118,22 @@ _lock = threading.Lock()
 
 
 def _attempt(name: str, task: bytes, documents: bytes) -> _Reply:
+    layers: list[bytes] = []
+    with _lent(name) as worker:
+        try:
+            failure = worker.attempt(pickle.loads(task), pickle.loads(documents), documents, layers.extend)
+        except SpanbenchError as error:
+            return layers, error, ""
+        return layers, failure, worker.printed
+
+
+def _call(name: str, function: bytes) -> bytes | None:
+    with _lent(name) as worker:
+        return worker.call(function)
+
+
+@contextmanager
+def _lent(name: str) -> Iterator[Worker]:
     # Dask's workers are daemons, which may have no children lest these be orphaned. Ours die with their parent.
     multiprocessing.current_process().daemon = False
     with _lock:
@@ -121,12 +142,8 @@ def _attempt(name: str, task: bytes, documents: bytes) -> _Reply:
         if run.expiry:
             run.expiry.cancel()
         worker = run.idle.pop() if run.idle else Worker(run.stopping)
-    layers: list[bytes] = []
     try:
-        failure = worker.attempt(pickle.loads(task), pickle.loads(documents), documents, layers.extend)
-        return layers, failure, worker.printed
-    except SpanbenchError as error:
-        return layers, error, ""
+        yield worker
     finally:
         with _lock:
             run.busy -= 1

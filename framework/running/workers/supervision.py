@@ -1,6 +1,7 @@
 """Starts worker processes, watches them at work, and stops them with all that they started."""
 
 import fcntl
+import math
 import os
 import pickle
 import queue
@@ -8,7 +9,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, Pipe, wait
@@ -22,7 +23,6 @@ from spanbench.framework.model import Document
 from spanbench.framework.running.execution import describe_work
 from spanbench.framework.running.failures import Failure, Receiver
 from spanbench.framework.running.workers.worker import Task, descendants, kill_family, serve
-from spanbench.framework.steps import Step
 
 _SECONDS_BETWEEN_LOOKS = 0.1
 _SECONDS_BETWEEN_DELIVERIES = 0.5
@@ -45,6 +45,7 @@ class _Verdict(NamedTuple):
 
 
 _DIED = _Verdict("it died")
+_Outcome = SpanbenchError | bytes | _Verdict | None
 
 
 class Worker:
@@ -61,15 +62,7 @@ class Worker:
         return last_lines(self._tail)
 
     def attempt(self, task: Task, documents: Sequence[Document], pickled: bytes, receive: Receiver) -> Failure | None:
-        if self._stopping.is_set():
-            raise CancelledError
-        if self._process is None:
-            self._start()
-        self._tail = self._partial_line = b""
-        self._index: int | None = None
-        with suppress(OSError):  # If it is dead, watching will show that.
-            self._requests.send((task, pickled))
-        outcome = self._watch(task.timeout, receive)
+        outcome = self._request((task, pickled), task.timeout, receive)
         died = outcome is _DIED
         if isinstance(outcome, _Verdict):
             status = self.stop(idle=died)
@@ -81,9 +74,27 @@ class Worker:
             if self.printed:
                 outcome.message += f"\nThe end of its stderr and stdout:{self.printed}"
             return Failure(outcome, self._index, died)
-        if outcome is not None:
+        if isinstance(outcome, SpanbenchError):
             raise outcome
         return None
+
+    def call(self, function: bytes) -> bytes | None:
+        outcome = self._request((None, function), math.inf, lambda layers: None)
+        if isinstance(outcome, bytes):
+            return outcome
+        self.stop(idle=outcome is _DIED)
+        return None
+
+    def _request(self, request: tuple[Task | None, bytes], timeout: float, receive: Receiver) -> _Outcome:
+        if self._stopping.is_set():
+            raise CancelledError
+        if self._process is None:
+            self._start()
+        self._tail = self._partial_line = b""
+        self._index: int | None = None
+        with suppress(OSError):  # If it is dead, watching will show that.
+            self._requests.send(request)
+        return self._watch(timeout, receive)
 
     def _start(self) -> None:
         self._requests, their_requests = Pipe()
@@ -108,8 +119,8 @@ class Worker:
             with suppress(OSError):
                 fcntl.fcntl(self._progress, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
 
-    def _watch(self, timeout: float, receive: Receiver) -> SpanbenchError | _Verdict | None:
-        """Pass on the layers as they come. Returns the worker's error, or why it has to be stopped."""
+    def _watch(self, timeout: float, receive: Receiver) -> _Outcome:
+        """Pass on the layers as they come. Returns the worker's reply, or why it has to be stopped."""
         deadline, printed, news = time.monotonic() + max(timeout, _SECONDS_TO_START), 0, 0
         while True:
             # Layers pile up between looks: waking for each would cost more than a fast engine's work.
@@ -124,10 +135,10 @@ class Worker:
                 raise CancelledError
             if self._requests in ready:
                 try:
-                    error: SpanbenchError | None = self._requests.recv()
+                    reply: _Outcome = self._requests.recv()
                 except (EOFError, OSError):
                     return _DIED
-                return error
+                return reply
             if not alive:
                 return _DIED
             if printed > _MOST_PRINTED:
@@ -220,11 +231,9 @@ class _Buffer:
 class LocalWorkers:
     """Up to `size` workers on this machine."""
 
-    def __init__(self, size: int, task_of: Callable[[Step], Task]) -> None:
+    def __init__(self, size: int) -> None:
         self.size = size
-        # The end of what each engine printed.
         self.printed: dict[str, str] = {}
-        self._task_of = task_of
         self._stopping = threading.Event()
         self._workers = [Worker(self._stopping) for _ in range(size)]
         # Last in, first out: a worker that is not needed never starts.
@@ -232,29 +241,37 @@ class LocalWorkers:
         for worker in self._workers:
             self._idle.put(worker)
 
-    def attempt(self, step: Step, documents: Sequence[Document], receive: Receiver) -> Failure | None:
-        task, pickled = self._task_of(step), pickle.dumps(documents)
-        worker = self._idle.get()
-        buffer = _Buffer(receive)
+    def attempt(self, task: Task, documents: Sequence[Document], receive: Receiver) -> Failure | None:
+        pickled, buffer = pickle.dumps(documents), _Buffer(receive)
         try:
-            failure = worker.attempt(task, documents, pickled, buffer.add)
-            if worker.printed and failure is None:
-                self.printed[step.name] = worker.printed
-            return failure
+            with self._lent() as worker:
+                failure = worker.attempt(task, documents, pickled, buffer.add)
+                if worker.printed and failure is None:
+                    self.printed[task.name] = worker.printed
+                return failure
+        finally:
+            buffer.flush()
+
+    def call(self, function: bytes) -> bytes | None:
+        with self._lent() as worker:
+            return worker.call(function)
+
+    @contextmanager
+    def _lent(self) -> Iterator[Worker]:
+        worker = self._idle.get()
+        try:
+            yield worker
         except BaseException:
             worker.stop()  # It may still be at work, and its answers must not reach the next attempt.
             raise
         finally:
             self._idle.put(worker)
-            buffer.flush()
 
     def dismiss(self) -> None:
-        """There will be no more attempts, and none is under way."""
         for worker in self._workers:
             worker.dismiss()
 
     def interrupt(self) -> None:
-        """Make the attempts under way end soon."""
         self._stopping.set()
 
     def close(self) -> None:

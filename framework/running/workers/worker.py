@@ -79,7 +79,7 @@ def serve(
     """Answer requests until there are no more. Whatever is printed here goes to `output`.
 
     `progress` gets a line of JSON for each layer, and for each sign of life: the index of the document at hand, or
-    -1. A request is then answered with its error, or None.
+    -1. A request is then answered with its error, or None. A request with no task is a function to call.
     """
     os.setsid()
     # What was set up for loky is not for the programs and processes that an engine starts.
@@ -105,11 +105,27 @@ def serve(
     engines = _Engines(os.fdopen(progress.fileno(), "wb", closefd=False))
     with suppress(EOFError, OSError, KeyboardInterrupt):
         while True:
-            task, documents = requests.recv()
-            answer = engines.answer(task, pickle.loads(documents))
+            task, content = requests.recv()
+            answer = _call(content) if task is None else engines.answer(task, pickle.loads(content))
             sys.stdout.flush()
             sys.stderr.flush()
             requests.send(answer)
+
+
+def _call(function: bytes) -> bytes:
+    """The pickled result of a pickled function, or its error."""
+    try:
+        with wrap_errors("a worker"):
+            return pickle.dumps(pickle.loads(function)())
+    except SpanbenchError as error:
+        return pickle.dumps(_sendable(error))
+
+
+def _sendable(error: SpanbenchError) -> SpanbenchError:
+    """A plugin's own class of error may not survive pickling."""
+    ours = (kind for kind in type(error).__mro__ if kind is OutOfStep or kind.__module__ == errors.__name__)
+    kind: type[SpanbenchError] = next(ours)
+    return kind(str(error.message), path=error.path, line=error.line, hint=error.hint)
 
 
 def _die_with_the_run(lifeline: Connection) -> None:
@@ -155,10 +171,7 @@ class _Engines:
         except SpanbenchError as error:
             # The engine may be left half set up, and would then answer wrongly in silence.
             self._steps.pop(task.step, None)
-            # A plugin's own class of error may not survive pickling.
-            ours = (kind for kind in type(error).__mro__ if kind is OutOfStep or kind.__module__ == errors.__name__)
-            kind: type[SpanbenchError] = next(ours)
-            return kind(str(error.message), path=error.path, line=error.line, hint=error.hint)
+            return _sendable(error)
         finally:
             self._progress.flush()
         return None

@@ -1,6 +1,7 @@
 """JSON Lines with a document on each line, or a JSON array of the same objects."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -10,6 +11,7 @@ from spanbench.framework.components import for_annotator
 from spanbench.framework.errors import ConfigError, CorpusError, suggest
 from spanbench.framework.input.files import File, Probe
 from spanbench.framework.input.record import Record
+from spanbench.framework.input.shards import Bundle, NeedsWholeCorpus, Reading, ShardedReader, each_file, files_of
 from spanbench.framework.input.tags import TagDecoder
 from spanbench.framework.limits import limit
 from spanbench.framework.notes import Notes
@@ -21,17 +23,17 @@ from spanbench.readers.formats.json.spans import SpanReader
 from spanbench.readers.formats.json.tools import TOOLS, tool_of
 from spanbench.readers.parsing.corpus_files import corpus_files, fitting_suffixes
 from spanbench.readers.parsing.json_files import is_json, json_format, json_items, key_paths, name
-from spanbench.readers.parsing.two_sided import TwoSidedReader
 
 _SUFFIXES = {".jsonl", ".ndjson"}
 _PROBED_FILES = 40
+_FIRST_OBJECT = re.compile(r"\{.*\}\s*\n\{")
 # Those keys for spans that are no sign of doccano.
 _PLAIN_KEYS = ("spans", "entities", "ents", "mentions", "annotations")
 _PLAIN_DEPTH = 4
 
 
 @dataclass(frozen=True, kw_only=True)
-class Jsonl(TwoSidedReader):
+class Jsonl(ShardedReader):
     """JSON Lines, or a JSON array, with `id`, `text` and `spans`; and the like from doccano, spaCy and Prodigy.
 
     `field`, `id_field` and `label_field` name the keys that hold the spans, the document's id and a span's label.
@@ -68,10 +70,17 @@ class Jsonl(TwoSidedReader):
 
     def annotators(self, notes: Notes) -> list[str]:
         # Nobody has this name, so everyone's work is looked at and passed over.
-        return _Reading(for_annotator(self, ""), Notes(), False).annotators(notes)
+        reading, bundles = for_annotator(self, "")._open(Notes(), predictions=False)
+        return reading.annotators(files_of(bundles), notes)
 
-    def _records(self, notes: Notes, *, predictions: bool) -> Iterator[Record]:
-        return _Reading(self, notes, predictions).records()
+    def _open(self, notes: Notes, *, predictions: bool) -> tuple["_Reading", dict[str, Bundle]]:
+        files, annotator = self._files(notes), self.annotator
+        members = {file: doccano.member_of(file) for file in files}
+        if by_file := annotator is not None and annotator in members.values() and len(files) > 1:
+            for file in files:
+                notes.count("files of other annotators, skipped", file.name, times=members[file] != annotator)
+            files = [file for file in files if members[file] == annotator]
+        return _Reading(self, files, notes, predictions, by_file), each_file(files)
 
     def _files(self, notes: Notes) -> list[File]:
         fits = _fits if fitting_suffixes(Probe(self.path, self.encoding), _fits) else is_json
@@ -87,7 +96,7 @@ class Jsonl(TwoSidedReader):
 
 @dataclass(frozen=True, kw_only=True)
 class Doccano(Jsonl):
-    """doccano's JSONL export, old or current. It is `jsonl`, with offsets that usually count UTF-16 units."""
+    """doccano's JSONL export, old or current. It is `jsonl`, with offsets that usually count UTF-16 bundles."""
 
     _is_doccano: ClassVar[bool] = True
 
@@ -109,18 +118,19 @@ class _PlainBlock(NamedTuple):
     records: list[Record]
 
 
-class _Reading:
-    """One pass over a corpus."""
-
-    def __init__(self, reader: Jsonl, notes: Notes, predictions: bool) -> None:
+class _Reading(Reading):
+    def __init__(self, reader: Jsonl, files: list[File], notes: Notes, predictions: bool, by_file: bool) -> None:
+        """`by_file` says that the files are named for the annotator."""
         self._reader = reader
         self._notes = notes
         self._predictions = predictions
         self._decoder = TagDecoder()
         # Those who did whole files or lines, as opposed to single spans.
-        self._authors: set[str] = set()
-        self._files = self._own_files(reader._files(notes))
-        self._tool = self._choose_tool()
+        self._authors: set[str] = {reader.annotator or ""} if by_file else set()
+        self._tool = self._choose_tool(files)
+        self.by_line = len(files) == 1 and _FIRST_OBJECT.match(files[0].head(reader.encoding)) is not None
+        # Whether some line was read whose meaning depends on those of other shards.
+        self._is_entangled = False
         self._declared = declared = mapping_from(reader.mapping) if reader.mapping else JsonMapping()
         mapping = declared.over(TOOLS[self._tool].mapping) if self._tool else declared
         keys = mapping.keys()
@@ -149,35 +159,49 @@ class _Reading:
             mapped_span=self._mapped.span if self._mapped else None,
         )
 
-    def records(self) -> Iterator[Record]:
+    def records(self, bundles: Mapping[str, Bundle]) -> Iterator[Record]:
         annotated = False
         # Objects with no key for spans wait until it is known whether the corpus is plain text.
         waiting: list[Record] = []
-        for record in self._merged(self._files):
+        for record in self._merged(files_of(bundles)):
             if record.annotated and not waiting:
                 annotated = True
                 yield record
                 continue
             waiting.append(record)
+            self._is_entangled = True
             if annotated := annotated or record.annotated:
                 yield from (_as_annotated(record, self._notes) for record in waiting)
                 waiting = []
-        try:
-            if waiting:
+        if waiting:
+            try:
                 self._maker.check_plain_text(has_text=any(record.text is not None for record in waiting))
+            except CorpusError as error:
+                raise error.at(self._reader.path) from None
+        yield from waiting
+
+    def merge(self, later: "_Reading") -> None:
+        if later._is_entangled or self._mapped:
+            raise NeedsWholeCorpus("mapped JSON, Prodigy's passes and lines with no key for spans are read as a whole")
+        self._authors |= later._authors
+        self._spans.annotators |= later._spans.annotators
+        self._spans.labels |= later._spans.labels
+        self._maker.merge(later._maker, same_file=self.by_line)
+        self._decoder.merge(later._decoder)
+
+    def finish(self) -> None:
+        try:
             self._check_annotators()
             self._maker.finish()
         except CorpusError as error:
             raise error.at(self._reader.path) from None
-        yield from waiting
         if self._mapped:
             self._mapped.finish(self._declared)
         self._spans.finish()
         self._decoder.finish(self._notes)
 
-    def annotators(self, notes: Notes) -> list[str]:
+    def annotators(self, files: list[File], notes: Notes) -> list[str]:
         """Those whom lines or spans name, or else doccano's members, each of whom has a file."""
-        files = self._files
         marked = {file: sum(len(record.mentions) for record in self._merged([file])) for file in files}
         if len(named := self._spans.annotators | self._authors) > 1 or len({f.path.parent for f in files}) > 1:
             return sorted(named)
@@ -188,22 +212,12 @@ class _Reading:
             notes.count("members who marked nothing, left out", name, times=not marked[file])
         return [name for name, file in members.items() if marked[file]]
 
-    def _own_files(self, files: list[File]) -> list[File]:
-        annotator = self._reader.annotator
-        members = {file: doccano.member_of(file) for file in files}
-        if annotator is None or annotator not in members.values() or len(files) == 1:
-            return files
-        self._authors.add(annotator)
-        for file in files:
-            self._notes.count("files of other annotators, skipped", file.name, times=members[file] != annotator)
-        return [file for file in files if members[file] == annotator]
-
-    def _choose_tool(self) -> str | None:
+    def _choose_tool(self, files: list[File]) -> str | None:
         reader = self._reader
         if reader.tool:
             return None if reader.tool.lower() == NONE else reader.tool.lower()
         # A file with no spans may show no sign.
-        for head in (file.head(reader.encoding) for file in self._files[:_PROBED_FILES]):
+        for head in (file.head(reader.encoding) for file in files[:_PROBED_FILES]):
             if tool := tool_of(head):
                 own = str(TOOLS[tool].mapping.spans).lower()
                 # Where a script added a tool's output to the gold's records, the gold is what was there before.
@@ -251,6 +265,7 @@ class _Reading:
                     held.append((record, input_hash))
                 else:
                     yield record
+        self._is_entangled |= bool(held)
         yield from prodigy.merge_passes(held, self._notes)
 
     def _items(self, file: File) -> Iterator[tuple[int, Any]]:

@@ -128,6 +128,12 @@ class RecordReader:
             )
         raise CorpusError("has no spans under 'spans', 'entities' or the like", hint=hint)
 
+    def merge(self, later: "RecordReader", *, same_file: bool) -> None:
+        """Continue with what was met in the next shard."""
+        self._token_signs.merge(later._token_signs)
+        if same_file and later.used_key:
+            self._only([later.used_key])
+
     def finish(self) -> None:
         if self._token_signs.found:
             hint = f"{self._token_hint()} Only if they count characters, give {self._option('offsets=characters')}."

@@ -44,6 +44,10 @@ class TokenOffsetSigns:
             self._possible &= mention.end <= tokens and stated != text[mention.begin : mention.end]
             self._odd_less_whole += -1 if is_whole_words(mention, text) else 1
 
+    def merge(self, later: "TokenOffsetSigns") -> None:
+        self._possible &= later._possible
+        self._odd_less_whole += later._odd_less_whole
+
     @property
     def found(self) -> bool:
         return self._possible and self._odd_less_whole > 0

@@ -5,14 +5,15 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from sys import intern
 
-from spanbench.framework.components import FileReader
 from spanbench.framework.errors import CorpusError, excerpt
 from spanbench.framework.input.files import File, Probe
 from spanbench.framework.input.identifiers import noted_identifiers
 from spanbench.framework.input.record import Record
+from spanbench.framework.input.shards import Bundle, FileByFile, Reading, ShardedReader, each_file
 from spanbench.framework.input.tags import OUTSIDE
 from spanbench.framework.input.units import Unit, utf8
 from spanbench.framework.model import UNLABELED, Mention, Relation, new_mention
@@ -52,38 +53,39 @@ _LINE_HINT = "A mention is ID, begin, end, text, label and perhaps identifiers, 
 
 
 @dataclass(frozen=True, kw_only=True)
-class PubTator(FileReader):
+class PubTator(ShardedReader):
     """PubTator. Offsets count title, one character and abstract, in characters or in UTF-8 bytes."""
 
     @classmethod
     def recognizes(cls, probe: Probe) -> bool:
         return bool(fitting_suffixes(probe, _fits))
 
-    def read(self, notes: Notes) -> Iterator[Record]:
-        for file in corpus_files(self.path, self.encoding, _fits, notes):
-            is_table = _is_table(file.head(self.encoding))
-            apart = self._table(file, notes) if is_table else self._mentions_apart(file, notes)
-            lines = (line for line in file.lines(self.encoding) if _PASSAGE.match(_plain(line[1])))
-            has_texts = False
-            for record, title, abstract in self._documents(
-                file, lines if is_table else file.lines(self.encoding), notes
-            ):
-                has_texts = True
-                if record.id in apart:
-                    more = apart.pop(record.id)
-                    record.mentions += more.mentions
-                    record.stated += more.stated
-                    record.relations += more.relations
-                _set_text(record, title, abstract, notes)
-                yield record
-            for id, record in apart.items():
-                if has_texts and not record.mentions:
-                    notes.count("relations of documents that the file lacks, skipped", id, times=len(record.relations))
-                else:
-                    yield record
+    def _open(self, notes: Notes, *, predictions: bool) -> tuple[Reading, dict[str, Bundle]]:
+        files = corpus_files(self.path, self.encoding, _fits, notes)
+        return FileByFile(partial(self._predicted if predictions else self._read, notes=notes)), each_file(files)
 
-    def read_predictions(self, notes: Notes) -> Iterator[Record]:
-        for record in self.read(notes):
+    def _read(self, file: File, notes: Notes) -> Iterator[Record]:
+        is_table = _is_table(file.head(self.encoding))
+        apart = self._table(file, notes) if is_table else self._mentions_apart(file, notes)
+        lines = (line for line in file.lines(self.encoding) if _PASSAGE.match(_plain(line[1])))
+        has_texts = False
+        for record, title, abstract in self._documents(file, lines if is_table else file.lines(self.encoding), notes):
+            has_texts = True
+            if record.id in apart:
+                more = apart.pop(record.id)
+                record.mentions += more.mentions
+                record.stated += more.stated
+                record.relations += more.relations
+            _set_text(record, title, abstract, notes)
+            yield record
+        for id, record in apart.items():
+            if has_texts and not record.mentions:
+                notes.count("relations of documents that the file lacks, skipped", id, times=len(record.relations))
+            else:
+                yield record
+
+    def _predicted(self, file: File, notes: Notes) -> Iterator[Record]:
+        for record in self._read(file, notes):
             record.sparse = record.text is None
             yield record
 

@@ -28,10 +28,13 @@ def execute(
     tagging: "Tagging | None" = None,
     progress: Progress | None = None,
     scratch: Path | None = None,
+    jobs: int = 1,
+    scheduler: str | None = None,
 ) -> Results:
     """`out` is the run folder, and `report` a file for its page. With no run folder, consumers write in `scratch`.
 
     Without `tagging`, the engines run in this process, and the corpora are held in memory.
+    `jobs` or `scheduler` give the workers for the shards of a pipeline that has no engines.
     """
 
     def run(pipeline: Pipeline, folder: Path) -> Results:
@@ -39,8 +42,19 @@ def execute(
             meter = ConsumerStep(COSTS, CostMeter(pipeline.steps), ())
             pipeline = replace(pipeline, observers=[*pipeline.observers, meter])
         with tagging or ExitStack():
-            results = run_pipeline(pipeline, folder, keep=tagging is None, progress=progress, tagging=tagging)
-        results.tagging = tagging.report() | {"times": results.times} if tagging else {}
+            results = run_pipeline(
+                pipeline,
+                folder,
+                keep=tagging is None,
+                progress=progress,
+                tagging=tagging,
+                jobs=jobs,
+                scheduler=scheduler,
+            )
+        if tagging:
+            report = tagging.report()
+            report["remarks"] += results.tagging.get("remarks", ())
+            results.tagging = report | {"times": results.times}
         results.notes += pipeline.notes
         return with_ranks(results) if ranks else results
 

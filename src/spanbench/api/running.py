@@ -77,12 +77,22 @@ def run(
     """Run a YAML file or a shipped config. The run folder is `out`; without it, no file is kept.
 
     The engines run in `jobs` worker processes, or on the Dask cluster at `scheduler`. With `jobs=0` they run in
-    this process, where a debugger can reach them, with no time limit and no cache. `figures` adds SVG and PNG files
-    to the folder; `texts=False` keeps the documents' texts out of the report and of what is stored for it.
+    this process, where a debugger can reach them, with no time limit and no cache. Where all layers are stored, the
+    workers read and score shards of the corpora instead. `figures` adds SVG and PNG files to the folder;
+    `texts=False` keeps the documents' texts out of the report and of what is stored for it.
     """
     pipeline = _load(config, plugins)
     tagging = Tagging(pipeline, jobs=jobs, cache=cache, scheduler=scheduler)
-    return execute(pipeline, out=out, texts=texts, figures=figures, tagging=tagging, progress=progress)
+    return execute(
+        pipeline,
+        out=out,
+        texts=texts,
+        figures=figures,
+        tagging=tagging,
+        progress=progress,
+        jobs=jobs,
+        scheduler=scheduler,
+    )
 
 
 def demo(*, out: PathLike | None = None) -> Results:

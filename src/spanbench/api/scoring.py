@@ -91,6 +91,9 @@ class AnalysisOptions(ScoreOptions, total=False):
     seen_in: PathLike | None
     seen_format: str | None
     seen_options: Mapping[str, Any]
+    # Worker processes, or the address of a Dask scheduler, to read and score shards of the files.
+    jobs: int
+    scheduler: str | None
 
 
 def score(gold: Source, *predictions: Source, intervals: bool = False, **options: Unpack[AnalysisOptions]) -> Results:
@@ -180,7 +183,7 @@ def _compare_runs(
     if _is_run(gold) and files:
         raise ConfigError("predictions beside a run folder need the gold", hint="Name the gold first.")
     # With a gold, the options say how to read and count the files, and the runs must have been counted alike.
-    usable = {"match", "resamples", "seed", "plugins", "texts", "encoding"}
+    usable = {"match", "resamples", "seed", "plugins", "texts", "encoding", "jobs"}
     usable |= set() if _is_run(gold) else ScoreOptions.__annotations__.keys() - {"measure"}
     # A minimum score of 0 is given too.
     given = [key for key, value in options.items() if (value or type(value) in (int, float)) and value != "one-to-one"]
@@ -231,7 +234,13 @@ def _run(
     check_outputs([file, suspects_file, report], pipeline.input_paths())
     with listed_errors(file) as scratch, staged_listing(suspects_file, "suspects") as write:
         results = execute(
-            pipeline, report=report, texts=options.get("texts", True), ranks=not scorer.group, scratch=scratch
+            pipeline,
+            report=report,
+            texts=options.get("texts", True),
+            ranks=not scorer.group,
+            scratch=scratch,
+            jobs=options.get("jobs", 1),
+            scheduler=options.get("scheduler"),
         )
         write(SUSPECT_COLUMNS, results.sections.get("suspects", ()))
     return results

@@ -13,6 +13,7 @@ _GROUPS = {
     "Pass or fail": "gate fail-under baseline max-drop",
     "Reading the files": "format gold-format pred-format with gold-with pred-with encoding",
     "Files that do not fit": "trust-offsets align skip-unknown-documents",
+    "Large corpora": "jobs scheduler",
     "Other options": "plugin help",
 }
 

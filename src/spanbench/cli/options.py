@@ -111,6 +111,10 @@ analysis_options = combined(
         "--suspects", type=PATH, metavar="FILE", help="Write where most systems agree against the gold, surest first."
     ),
     resampling_options,
+    click.option(
+        "--jobs", type=click.IntRange(min=1), default=1, metavar="N", help="Processes that read and score. Default: 1."
+    ),
+    click.option("--scheduler", metavar="ADDRESS", help="Read and score on this Dask cluster."),
 )
 
 # The keys of spanbench.api.reading.ReadOptions.

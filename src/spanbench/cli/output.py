@@ -78,6 +78,8 @@ def print_results(
     `answer` is a command's own. Without `verbose`, the `unasked` sections are left out and routine notes are summed up.
     `more` says what each of some options would show; those that were given are not suggested.
     """
+    for remark in results.tagging.get("remarks", ()):
+        click.echo("\n".join(map(printable, remark.splitlines())), err=True)
     brief, notes = not (as_json or table or verbose), results.notes
     if as_json:
         click.echo(results.to_json(), nl=False)

@@ -34,7 +34,7 @@ from spanbench.framework.display import printable
     metavar="N",
     help="Worker processes. Default: 1. With 0, engines run in this process, for debugging.",
 )
-@click.option("--scheduler", metavar="ADDRESS", help="Run the engines on this Dask cluster.")
+@click.option("--scheduler", metavar="ADDRESS", help="Use the workers of this Dask cluster.")
 @click.option("--no-cache", is_flag=True, help="Neither read nor write cached layers.")
 @figures_option
 @texts_option
@@ -64,7 +64,7 @@ def command(
 
 def _print_tagging(report: dict[str, Any]) -> None:
     engines = report["engines"].values()
-    for message in (*(f"skipped: {error}" for engine in engines for error in engine["errors"]), *report["remarks"]):
+    for message in (f"skipped: {error}" for engine in engines for error in engine["errors"]):
         click.echo("\n".join(map(printable, message.splitlines())), err=True)
     names = defaultdict(list)
     for name, engine in report["engines"].items():

@@ -1,0 +1,300 @@
+"""Streaming and shards give what the plain way gives: the same scores, notes and errors."""
+
+import json
+import os
+import pickle
+import random
+from collections import Counter
+
+import psutil
+import pytest
+
+import spanbench
+from spanbench import SpanbenchError
+from spanbench.framework.input import files, shards, shelf
+from spanbench.framework.input.streaming import Stream
+from spanbench.framework.running import runner, sharding
+from spanbench.framework.running.workers import worker
+from spanbench.readers.formats.json import jsonl, plain_lines
+from spanbench.readers.parsing import json_files
+
+TEXT = "TP53 and BRCA1: binds é p21 in cells"
+PLACES = [(0, 4), (9, 14), (0, 14), (24, 27), (31, 36)]
+ODD_SPANS = [
+    {"start": 1},
+    {"start": 4, "end": 4},
+    {"start": 0, "end": 5},
+    {"text": "other"},
+    {"text": ""},
+    {"label": " GENE"},
+    {"label": "O"},
+    {"label": "I-X"},
+    {"label": "B-X"},
+    {"score": 1},
+    {"ids": [" 7157"]},
+    {"ids": [7157]},
+    {"negated": True},
+    {"user": "a"},
+    {"user": "b"},
+    {"start": 0.0},
+    {"end": 99},
+]
+ODD_LINES = [
+    lambda line: line.replace('"spans"', '"entities"'),
+    lambda line: line.replace('"spans"', '"other"'),
+    lambda line: line.replace('"id": "', '"id": " '),
+    lambda line: line.replace('{"id"', '{"year": 2000, "id"'),
+    lambda line: line.replace('{"id"', '{"_input_hash": 1, "id"'),
+    lambda line: line.replace('"spans": [', '"spans": [], "spans": ['),
+    lambda line: line.replace('"spans": [', '"spans": [], "spans": [').replace("1:", "1\\u003a"),
+    lambda line: line.replace("and BRCA1", "and\\tBRCA1"),
+    lambda line: line.replace("cells", "cell\\ud800"),
+    lambda line: line.replace('"id"', '"name"'),
+    lambda line: line[:-5] + "\n",
+    lambda line: line + "\n",
+    lambda line: line[:-1] + "\r\n",
+    lambda line: line * 2,
+    lambda line: "",
+]
+OPTIONS = [
+    {},
+    {"intervals": True, "resamples": 100},
+    {"match": "strict,partial"},
+    {"map": {"X": "GENE", "Y": "Z"}, "only": ["GENE"]},
+    {"level": "concept"},
+    {"level": "document"},
+    {"min_score": 0.5},
+    {"trust_offsets": True},
+    {"pairing": "any"},
+]
+
+
+def lines(rng, size, odd_spans=(), odd_lines=()):
+    for number in range(size):
+        places = sorted(rng.sample(PLACES, rng.randrange(3)))
+        spans = [{"start": begin, "end": end, "label": rng.choice(["GENE", "X"])} for begin, end in places]
+        spans = [span | rng.choice(odd_spans) if odd_spans and rng.random() < 0.1 else span for span in spans]
+        line = json.dumps({"id": f"d{number:03}", "text": TEXT, "spans": spans}) + "\n"
+        yield rng.choice(odd_lines)(line) if odd_lines and rng.random() < 0.05 else line
+
+
+class WorkersHere:
+    """They do in this process what a worker's does."""
+
+    size = 2
+
+    def call(self, function):
+        return worker._call(function)
+
+    def interrupt(self):
+        pass
+
+    close = interrupt
+
+
+@pytest.fixture
+def small_shards(monkeypatch):
+    monkeypatch.setattr(shards, "_LEAST_BYTES", 1)
+    monkeypatch.setattr(json_files, "_BLOCK_CHARACTERS", 200)
+
+
+@pytest.fixture
+def three_ways(monkeypatch, small_shards):
+    """three_ways(call) holds them equal, and counts which gave the results when workers were asked for."""
+    monkeypatch.setattr(sharding, "make_workers", lambda jobs, scheduler: WorkersHere())
+    monkeypatch.setattr(shards, "_SHARDS_A_WORKER", 2)
+    taken = Counter()
+
+    def outcome(call, **options):
+        try:
+            results = call(**options)
+        except SpanbenchError as error:
+            return str(error)
+        return results.to_json(), results.document_counts
+
+    def counted(owner, name):
+        def call(*arguments, **options):
+            returned = function(*arguments, **options)
+            taken[name] += returned is not None
+            taken["shards"] += name == "_run_streaming" and len(arguments) > 3
+            return returned
+
+        function = getattr(owner, name)
+        monkeypatch.setattr(owner, name, call)
+
+    for owner, name in ((runner, "_run_streaming"), (plain_lines, "plain_records")):
+        counted(owner, name)
+
+    def compare(call):
+        with monkeypatch.context() as plainly:
+            plainly.setattr(runner, "_obstacle_to_streaming", lambda pipeline: "a test")
+            plainly.setattr(jsonl, "_PLAIN_KEYS", ())
+            plainly.setattr("spanbench.consumers.scoring.evaluation.Evaluation.add_if_plain", lambda *_: False)
+            expected = outcome(call)
+        assert outcome(call) == expected
+        assert outcome(call, jobs=2) == expected
+        return taken
+
+    return compare
+
+
+@pytest.mark.parametrize("seeds", [range(4), pytest.param(range(4, 150), marks=pytest.mark.slow)], ids=["few", "many"])
+def test_json_lines_give_the_same_in_all_three_ways(three_ways, write, seeds):
+    for seed in seeds:
+        rng = random.Random(seed)
+        odd = rng.sample(ODD_SPANS, rng.randrange(4)), rng.sample(ODD_LINES, rng.choice([0, 0, 1]))
+        paths = [write(f"{name}.jsonl", "".join(lines(rng, 24, *odd))) for name in ("gold", "a", "b")]
+        call, options = rng.choice([spanbench.score, spanbench.score, spanbench.compare]), rng.choice(OPTIONS)
+        options = options if call is spanbench.score else {"resamples": 100}
+        taken = three_ways(lambda **more: call(*paths, **options, **more))  # noqa: B023
+    assert min(taken["shards"], taken["plain_records"], taken["_run_streaming"] - taken["shards"]) > len(seeds) // 8
+
+
+@pytest.mark.parametrize(
+    "format",
+    [
+        "brat",
+        "pubtator",
+        "jsonl",
+    ],
+)
+def test_folders_give_the_same_in_all_three_ways(three_ways, write, tmp_path, format):
+    rng = random.Random(0)
+    for side in ("gold", "predicted"):
+        (tmp_path / side).mkdir()
+        for number, line in enumerate(lines(rng, 8, [{"ids": ["7"]}, {"negated": True}])):
+            if side == "gold" or number != 5:
+                made = spanbench.convert(write("one.jsonl", line), tmp_path / "one", to=format).target
+                for path in list(made.iterdir()) if made.is_dir() else [made]:
+                    path.replace(tmp_path / side / (path.name if made.is_dir() else f"{number}.{format}"))
+                if made.is_dir():
+                    made.rmdir()
+        write(f"{side}/picture.png", b"\x89PNG")
+    assert three_ways(lambda **more: spanbench.score("gold", "predicted", **more))["shards"] == 1
+
+
+@pytest.mark.parametrize(
+    ("first", "last"),
+    [
+        ({"tags": ["B-X", "I-X"]}, {"tags": ["I-X", "O"]}),
+        ({"tags": ["B-X", "I-X"]}, {"tags": ["B-X", "E-X"]}),
+        ({"tags": ["B-X", "I-X"]}, {"tags": ["X", "X"]}),
+        ({"tags": ["B", "E"]}, {"tags": ["M", "O"]}),
+        ({"spans": [[0, 1, "X"]]}, {"entities": [[0, 1, "X"]]}),
+        ({"spans": [[0, 1, "X"]]}, {"spans": [[0, 2, "X"]]}),
+        ({"spans": [[0, 2, "B-X"]]}, {"spans": [[0, 2, "I-X"]]}),
+        ({"spans": [], "_annotator_id": "a"}, {"spans": [], "_annotator_id": "b"}),
+    ],
+)
+def test_what_only_the_whole_file_shows_is_seen_across_shards(three_ways, write, first, last):
+    words = {"text": "ab cd", "tokens": ["ab", "cd"]}
+    records = [{"id": f"{number:02}", **words, **(first if number < 20 else last)} for number in range(40)]
+    records[10:30] = [
+        {"id": record["id"], **words, next(iter(first)): ["O", "O"] * ("tags" in first)} for record in records[10:30]
+    ]
+    paths = write("gold.jsonl", records), write("predicted.jsonl", records)
+    three_ways(lambda **more: spanbench.score(*paths, **more))
+
+
+@pytest.fixture
+def stored_run(write):
+    """A config whose layers are all stored."""
+    rng = random.Random(0)
+    for name in ("gold", "a", "b"):
+        write(f"{name}.jsonl", "".join(lines(rng, 600, ODD_SPANS[:3])))
+    engines = {name: {"use": "precomputed", "with": {"path": f"{name}.jsonl"}} for name in "ab"}
+    corpora = {name: {"use": "jsonl", "with": {"path": "gold.jsonl"}} for name in ("one", "two")}
+    consumers = {"mentions": {"use": "spans", "with": {"resamples": 100, "test": "bootstrap"}}}
+    return write("stored.yaml", json.dumps({"corpora": corpora, "engines": engines, "consumers": consumers}))
+
+
+def stored_bytes(folder):
+    return [(folder / name).read_bytes() for name in ("scores.json", "documents.tsv", "annotations.jsonl.gz")]
+
+
+def after_the_first_shard(monkeypatch, action):
+    """Returns the list of the shards that have come back."""
+    merged, merge = [], Stream.merge
+
+    def watched(stream, later):
+        merged.append(len(later))
+        if len(merged) == 1:
+            action()
+        merge(stream, later)
+
+    monkeypatch.setattr(Stream, "merge", watched)
+    return merged
+
+
+def own_workers():
+    return [child for child in psutil.Process().children() if "popen_loky" in " ".join(child.cmdline())]
+
+
+@pytest.mark.slow
+def test_two_workers_give_the_same_bytes_though_one_is_killed(stored_run, small_shards, monkeypatch):
+    alone = spanbench.run(stored_run, out="alone")
+    merged = after_the_first_shard(monkeypatch, lambda: own_workers()[0].kill())
+    shared = spanbench.run(stored_run, out="shared", jobs=2)
+    assert (sum(merged), shared.tagging["remarks"], own_workers()) == (1200, [], [])
+    assert stored_bytes(shared.folder) == stored_bytes(alone.folder)
+
+
+@pytest.mark.slow
+def test_a_cluster_reads_the_files_itself_though_a_worker_is_killed(dask, write, small_shards, monkeypatch):
+    rng = random.Random(0)
+    for side in ("gold", "predicted"):
+        for number, line in enumerate(lines(rng, 200, ODD_SPANS[:3])):
+            write(f"{side}/{number:03}.jsonl", line)
+    expected = spanbench.score("gold", "predicted", intervals=True).to_json()
+    doomed, _ = (dask.add_workers("--nthreads", "1", "--no-nanny") for _ in range(2))
+    merged = after_the_first_shard(monkeypatch, lambda: dask.stop(doomed))
+    opened, open_file = set(), files._OnDisk.__call__
+    monkeypatch.setattr(files._OnDisk, "__call__", lambda opener: opened.add(opener.path.name) or open_file(opener))
+    results = spanbench.score("gold", "predicted", intervals=True, scheduler=dask.address)
+    assert (results.to_json(), sum(merged), results.tagging) == (expected, 200, {})
+    # The client looks at the start of the first few, to recognise the format.
+    assert len(opened) <= 40
+
+
+def test_a_worker_refuses_a_file_that_is_not_the_clients(write):
+    (file,) = files.files_in(path := write("gold.jsonl", "{}"))
+    sent = pickle.loads(pickle.dumps(file.pinned()))
+    assert sent.text() == "{}"
+    os.utime(path, (0, 0))
+    with pytest.raises(SpanbenchError, match="another file for a worker"):
+        sent.text()
+
+
+def test_jobs_that_cannot_be_used_are_said_to_be_idle(stored_run, cli):
+    arguments = "score", "gold.jsonl", "a.jsonl", "--measure", "fbeta:beta=2", "--json"
+    outcome = cli(*arguments, "--jobs", 2)
+    assert "one process did all the scoring: measures and curves cannot be added up from shards" in outcome.stderr
+    assert outcome.stdout == cli(*arguments).stdout
+
+
+def test_a_run_that_gives_up_streaming_stores_each_document_once(stored_run, tmp_path, monkeypatch):
+    monkeypatch.setattr("spanbench.consumers.report.recording._BUFFERED_CHARACTERS", 1000)
+    in_order = spanbench.run(stored_run, out="in-order")
+    *most, one, other = (tmp_path / "a.jsonl").read_text().splitlines(keepends=True)
+    (tmp_path / "a.jsonl").write_text("".join([*most, other, one]))
+    assert stored_bytes(spanbench.run(stored_run, out="swapped").folder)[1:] == stored_bytes(in_order.folder)[1:]
+
+
+@pytest.mark.parametrize("metadata", [{}, {"unpicklable": lambda: None}], ids=["on disk", "in memory"])
+def test_a_large_corpus_is_parsed_once(monkeypatch, metadata):
+    class Counting(spanbench.Reader):
+        def read(self, notes):
+            passes.append(self)
+            return (
+                spanbench.Document(str(n), TEXT, gold=[spanbench.Mention(0, n % 9)], metadata=metadata)
+                for n in range(50)
+            )
+
+    passes = []
+    monkeypatch.setattr(shelf, "_MEMORY_BYTES", 5000)
+    monkeypatch.setattr(shelf, "_BATCH_BYTES", 5000)
+    corpus = spanbench.read(Counting())
+    for one, other, number in zip(corpus, corpus, range(50), strict=True):
+        assert (one.id, one.gold[0].end) == (other.id, other.gold[0].end) == (str(number), number % 9)
+    assert len(passes) == 1
+    assert any(isinstance(batch, int) for batch in corpus._corpus._gold._batches) == (not metadata)
