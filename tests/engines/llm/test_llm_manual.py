@@ -18,7 +18,8 @@ def test_the_manual_takes_two_prompts_to_a_verdict_and_a_price(server, cli, writ
         return status, content | {"model": body["model"]}
 
     server.respond = respond
-    config, printed = (re.search(rf"(?s)```{kind}\n(.*?)```", PAGE.read_text("utf-8"))[1] for kind in ("yaml", "text"))
+    section = PAGE.read_text("utf-8").partition("## Which of two prompts")[2]
+    config, printed = (re.search(rf"(?s)```{kind}\n(.*?)```", section)[1] for kind in ("yaml", "text"))
     write("prompts.yaml", re.sub(r"http://\S+", server.url, config))
     outcome = cli("run", "prompts.yaml", "--out", "runs/prompts")
     assert all(table in outcome.stdout for table in printed.split("\n\n")), outcome.stdout + outcome.stderr
