@@ -27,7 +27,7 @@ class Finding:
     verdict: str
     # Sentences that weaken or undo the verdict, and so belong beside it.
     warnings: list[str]
-    # The most frequent error of each system, best system first, as in "missed (591)".
+    # The most frequent error of each system, best system first, as in "missed (591)". It needs a test or an analysis.
     losses: dict[str, str]
 
 
@@ -45,7 +45,10 @@ def findings_of(results: Results) -> list[Finding]:
         real = [total for total in totals if total["system"] not in oracles] or totals
         first = [total for total in real if total["matcher"] == matcher]
         sentences = [*_verdict(first, pairs, _counting(head)), *_other_leaders(real, matcher)]
-        losses = {t["system"]: _loss(results, t) for t in totals if t["matcher"] == matcher and "fp" in t}
+        counted = [total for total in totals if total["matcher"] == matcher and "fp" in total]
+        # With neither, a page would name a coarser error for a system than `compare` does.
+        named = pairs or any(_error_classes(results, total) for total in counted)
+        losses = {total["system"]: _loss(results, total) for total in counted if named}
         found.append(
             Finding(
                 corpus=corpus,

@@ -54,7 +54,6 @@ def test_without_a_test_nothing_is_clear_and_another_matchers_leader_is_named():
     (finding,) = findings_of(results)
     assert "No test was run" in finding.verdict and "clear" not in finding.verdict
     assert finding.verdict.endswith("F1 is highest for short under either, left and sloppy.")
-    assert finding.losses == {"half": "false negatives (40)", "short": "false positives and false negatives (80 each)"}
 
 
 def test_classes_of_error_do_not_explain_another_matchers_score():
@@ -143,7 +142,7 @@ def test_notes_that_undo_a_verdict_become_warnings(count, options, warning):
     assert any(warning in text for text in finding.warnings)
 
 
-def test_the_report_of_score_names_the_errors_that_compare_does():
+def test_score_names_the_errors_that_compare_does_or_none():
     systems = {"half": records(FIRST), "short": records([(0, 6), (14, 19)])}
-    (finding,) = findings_of(spanbench.score(records(BOTH), systems, report="r.html", resamples=100))
-    assert finding.losses == compared(**systems).losses
+    assert findings_of(spanbench.score(records(BOTH), systems))[0].losses == {}
+    assert findings_of(spanbench.score(records(BOTH), systems, errors=True))[0].losses == compared(**systems).losses

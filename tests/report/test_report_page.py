@@ -66,7 +66,8 @@ def test_the_demo_sorts_filters_and_finds_an_error_in_context(opened, demo_run):
     assert len(report.rows(re.compile("Pearson"))) == 4
     report.tab("provenance")
     manifest = json.loads((demo_run.folder / "manifest.json").read_text())
-    facts = [*demo_run.notes, demo_run.scores[0].signature, *(one["sha256"] for one in manifest["inputs"].values())]
+    notes = [note.removeprefix("mentions: ") for note in demo_run.notes]
+    facts = [*notes, demo_run.scores[0].signature, *(one["sha256"] for one in manifest["inputs"].values())]
     assert [fact for fact in [*facts, "use: crf"] if fact not in report.text()] == []
 
 

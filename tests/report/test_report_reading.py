@@ -375,6 +375,7 @@ def test_groups_stand_for_their_runs_among_the_scores(opened, compared):
     assert [(row["System"], row["Runs"]) for row in rows] == [("careful", "1"), ("pair", "2")]
     (pair,) = (group for group in results.sections["groups"] if group["group"] == "pair")
     assert rows[1]["F1"].startswith(f"{pair['f1_mean']:.4f}")
+    assert [row["System"] for row in report.rows("Findings")] == ["careful", "pair"]
     report.choose(System="pair")
     report.page.get_by_label("Single runs").check()
     assert [row["System"] for row in report.rows("Scores")] == ["eager", "merging"]
@@ -382,6 +383,13 @@ def test_groups_stand_for_their_runs_among_the_scores(opened, compared):
 
 def test_equally_frequent_errors_come_in_the_terminals_order(opened):
     gold = [{"text": "b a B A", "spans": [[at, at + 1, "G"] for at in (0, 2, 4, 6)]}]
-    results = spanbench.score(gold, [{"spans": []}], report="r.html")
+    results = spanbench.score(gold, [{"spans": []}], report="r.html", errors=True)
     listed = [miss["text"] for miss in results.sections["errors"][0]["misses"]]
     assert [row["Text"] for row in opened("r.html", "#errors").rows("Frequent misses")] == listed == [*"ABab"]
+
+
+def test_a_page_with_no_analysis_names_no_most_frequent_error(opened, compared):
+    spanbench.score(compared.parent / "gold.jsonl", compared.parent / "careful.jsonl", report="r.html", resamples=100)
+    assert opened("r.html").rows("Findings") == [
+        {"System": "careful", "F1": "0.6667", "False positives": "0", "False negatives": "90"}
+    ]

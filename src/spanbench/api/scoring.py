@@ -105,9 +105,7 @@ def score(gold: Source, *predictions: Source, intervals: bool = False, **options
     """
     systems = each_system(gold, predictions, options, notes := Notes())
     intervals = intervals or bool(options.get("report") or options.get("by"))
-    results = _run(
-        gold, systems, options, _resampling(options) if intervals else {}, explain=bool(options.get("report"))
-    )
+    results = _run(gold, systems, options, _resampling(options) if intervals else {})
     results.notes += notes
     if not predictions and any(isinstance(note, NoCommonLabel) for note in results.notes):
         results.notes.append(

@@ -36,7 +36,6 @@ def command(
         table=table,
         verbose=verbose,
         each_matcher=bool(options["match"]),
-        unasked=() if options["errors"] else ("errors", "changes"),
         more={"--per-label": "each label", "--report FILE": "the errors in their texts"},
     )
     return results

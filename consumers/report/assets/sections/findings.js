@@ -1,8 +1,12 @@
 // What the page opens with. The sentences are made in Python, and are those that the command line prints.
 
 function findingOf({ corpus, consumer, matcher, verdict, warnings, losses }, at) {
-  const rivals = totals.filter((score) => score.corpus === corpus && score.consumer === consumer && score.matcher === matcher);
-  const lossOf = new Map(losses), rows = losses.map(([system]) => rivals.find((score) => score.system === system));
+  const isRival = (score) => score.corpus === corpus && score.consumer === consumer && score.matcher === matcher;
+  const groups = data.groups.filter(isRival), lossOf = new Map(losses);
+  const rows = groups.length ? groups : totals.filter(isRival).sort((a, b) => b.f1 - a.f1);
+  const where = lossOf.size
+    ? [{ title: "Most frequent error", show: (row) => lossOf.get(row.system) }]
+    : [numberColumn("False positives", "fp"), numberColumn("False negatives", "fn")];
   const name = data.findings.length > 1 ? `Findings for ${corpus}, ${consumer}` : "Findings";
   return [
     data.findings.length > 1 && el("h3", `${corpus}, ${consumer}`),
@@ -10,8 +14,8 @@ function findingOf({ corpus, consumer, matcher, verdict, warnings, losses }, at)
     warnings.map((text) => warning(text)),
     rows.length > 0 && table(`findings${at}`, name, [
       textColumn("System", "system", (row) => markedName(row.system)),
-      fractionColumn("F1", "f1"),
-      { title: "Most frequent error", show: (row) => lossOf.get(row.system) },
+      fractionColumn(groups.length ? "Mean F1" : "F1", "f1"),
+      ...(groups.length ? [] : where),
     ], rows, { size: 10, narrow: true }).node,
   ];
 }
