@@ -1,6 +1,6 @@
 """Documents, with the mentions and layers that they hold: the typed view of a CAS that components work with."""
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
@@ -39,6 +39,18 @@ def _tells_gold(key: object) -> bool:
     return str(key).startswith(GOLD_METADATA)
 
 
+class Deferred:
+    """External annotations that are built once, when they are first asked for. `build` must survive pickling."""
+
+    def __init__(self, build: Callable[[], "ExternalAnnotations"]) -> None:
+        self._source: Callable[[], ExternalAnnotations] | ExternalAnnotations = build
+
+    def built(self) -> "ExternalAnnotations":
+        if callable(self._source):
+            self._source = self._source()
+        return self._source
+
+
 class Document:
     """A text with named layers, each written once.
 
@@ -47,10 +59,10 @@ class Document:
 
     __slots__ = (
         "_cas",
+        "_external",
         "_input_names",
         "_layers",
         "_notes",
-        "external",
         "has_text",
         "id",
         "metadata",
@@ -71,8 +83,7 @@ class Document:
         self.text = text or ""
         self.has_text = text is not None
         self.metadata: Mapping[str, str] = metadata or {}
-        # Annotations of other type systems that came with the document.
-        self.external: ExternalAnnotations | None = None
+        self._external: ExternalAnnotations | Deferred | None = None
         # Gives the tokens of the file that the document came from, if that has any. No engine sees them.
         self.own_tokens: Tokens | None = None
         # Where its gold stands in the files, if a consumer asks for that. No engine sees it.
@@ -134,6 +145,15 @@ class Document:
         return self._cas
 
     @property
+    def external(self) -> "ExternalAnnotations | None":
+        """Annotations of other type systems that came with the document. Those of a file are built on first use."""
+        return self._external.built() if isinstance(self._external, Deferred) else self._external
+
+    @external.setter
+    def external(self, annotations: "ExternalAnnotations | Deferred | None") -> None:
+        self._external = annotations
+
+    @property
     def foreign(self) -> "ExternalAnnotations | None":
         """Release 0.1's name for `external`."""
         return self.external
@@ -179,5 +199,5 @@ class Document:
         view = Document(self.id, self.text if self.has_text else None, metadata=shown)
         view._input_names = names
         view._layers = {name: self._layers[name] for name in view._input_names}
-        view.external = self.external
+        view._external = self._external
         return view

@@ -23,7 +23,7 @@ class Tokenized(Protocol):
 Tokens = Callable[[Tokenized], Sequence[Span] | None]
 """Gives a document's tokens in order, or None if its offsets themselves count tokens."""
 
-_DKPRO_TOKEN = "de.tudarmstadt.ukp.dkpro.core.api.segmentation.type.Token"
+DKPRO_TOKEN = "de.tudarmstadt.ukp.dkpro.core.api.segmentation.type.Token"
 _BETWEEN_SPACES = re.compile(r"[^ \n]+")
 
 
@@ -58,7 +58,7 @@ def each_position(document: Tokenized) -> None:
 def is_own_token(structure: Structure) -> bool:
     """Whether this is a token of DKPro Core that came with the corpus, and that no engine made."""
     in_text = structure.indexed and structure.view == INITIAL_VIEW
-    return structure.type == _DKPRO_TOKEN and in_text and structure.made_by in ("", CORPUS)
+    return structure.type == DKPRO_TOKEN and in_text and structure.made_by in ("", CORPUS)
 
 
 def dkpro_tokens(document: Tokenized) -> list[Span]:

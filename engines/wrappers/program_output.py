@@ -15,7 +15,7 @@ from spanbench.engines.wrappers.segments import Segment
 from spanbench.framework.errors import EngineError
 from spanbench.framework.input.files import files_in
 from spanbench.framework.input.record import Record
-from spanbench.framework.model import GOLD, Mention, moved
+from spanbench.framework.model import GOLD, Deferred, Mention, moved
 
 _TAG = re.compile(r"<(?:/|START:)([^\s<>]+)\s*>")
 
@@ -91,7 +91,7 @@ def take_over_cas(segment: Segment, record: Record, *, keeps_inputs: bool) -> No
         document.note("documents whose text it changed, so that only its own mentions are taken", document.id)
         return
     if record.external:
-        adopt(document, record.external)
+        adopt(document, record.external.built() if isinstance(record.external, Deferred) else record.external)
     for name in filter(record.other_layers.__contains__, document.layers):
         given, returned = document.layer(name), record.other_layers[name]
         changed = set(map(_unscored, returned.mentions)) - set(map(_unscored, given.mentions))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from spanbench.framework.input.units import Unit, utf8
 from spanbench.framework.mentions import have_attributes
-from spanbench.framework.model import Layer, Mention, Relation
+from spanbench.framework.model import Deferred, Layer, Mention, Relation
 from spanbench.framework.relations import missing_argument
 from spanbench.framework.tokens import Tokens
 from spanbench.framework.uima.external import ExternalAnnotations
@@ -44,7 +44,7 @@ class Record:
     annotated: bool = True
     metadata: dict[str, str] = field(default_factory=dict)
     other_layers: dict[str, Layer] = field(default_factory=dict)
-    external: ExternalAnnotations | None = None
+    external: ExternalAnnotations | Deferred | None = None
     # Arguments that are mentions count in the same unit as `mentions`, and follow them when they are converted.
     relations: list[Relation] = field(default_factory=list)
     # Where each relation that cannot be read is, and what is wrong with it.

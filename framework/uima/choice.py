@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
+from operator import attrgetter
 from typing import Any
 
 from spanbench.framework.errors import CorpusError
@@ -88,10 +90,12 @@ class AnnotationReader:
     def layer(self, items: Iterable[Item]) -> Layer:
         """The mentions of the chosen types. Relations are those of these types, and those between these mentions."""
         listed = list(items)
-        chosen = [item for item in listed if self.is_chosen(item.type) and self._table.is_a(item.type, ANNOTATION)]
-        read = {item.identity: self.mentions(item) for item in chosen}
+        types = {item.type for item in listed}
+        chosen = {name for name in types if self.is_chosen(name) and self._table.is_a(name, ANNOTATION)}
+        linking = set(filter(self.is_relation, types))
+        read = {item.identity: self.mentions(item) for item in listed if item.type in chosen}
         relations = []
-        for item in (item for item in listed if self.is_relation(item.type)):
+        for item in (item for item in listed if item.type in linking):
             ends = [next(iter(follow(item, path)), None) for path in self._arguments[item.type] or ()]
             if None in ends:
                 kind = "structures with two references of which one is empty, not read as relations"
@@ -100,7 +104,7 @@ class AnnotationReader:
             elif self.is_chosen(item.type) or all(end.identity in read for end in ends if end):
                 heads, tails = (read.get(end.identity) or self.mentions(end) for end in ends if end)
                 relations += [Relation(label, heads[0], tails[0]) for label in self._relation_labels(item)]
-        mentions = sorted((mention for each in read.values() for mention in each), key=lambda m: (m.begin, m.end))
+        mentions = sorted(chain.from_iterable(read.values()), key=attrgetter("begin", "end"))
         return Layer(tuple(mentions), relations=tuple(relations))
 
     def mentions(self, item: Item) -> list[Mention]:
@@ -109,7 +113,8 @@ class AnnotationReader:
         if own and not plan.chosen:
             return [own]
         labels = self._labels(item, plan)
-        self._notes.count("annotations with several labels, read as a mention for each", times=len(labels) > 1)
+        if len(labels) > 1:
+            self._notes.count("annotations with several labels, read as a mention for each")
         ids = _identifiers(item, plan.identifier) if plan.identifier else own.ids if own else ()
         attributes = dict(self._attributes(item, plan)) if plan.attributes else {}
         if own:
@@ -157,6 +162,8 @@ class AnnotationReader:
                 yield path, value
 
     def _labels(self, item: Item, plan: _Plan) -> list[str]:
+        if item.type == plan.chosen and plan.label and (labels := _texts(item, plan.label)):  # As nearly all are.
+            return labels
         type_name, notes = short_name(item.type), self._notes
         if plan.chosen and item.type != plan.chosen:
             # cTAKES and DKPro tell classes apart by subtype. A feature that merely is a string does not outweigh that.

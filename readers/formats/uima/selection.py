@@ -1,14 +1,12 @@
 """What the readers of UIMA's formats share: choosing the annotations of a CAS that are its mentions."""
 
-import re
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import ClassVar
 
 from spanbench.framework.errors import CorpusError, suggest
 from spanbench.framework.input.file_names import is_stem_for
@@ -19,19 +17,18 @@ from spanbench.framework.notes import Notes
 from spanbench.framework.uima.choice import AnnotationReader, TypeChoice, type_names
 from spanbench.framework.uima.external import GOLD_TYPE
 from spanbench.framework.uima.scored_types import ReadsTypes
+from spanbench.framework.uima.tabled_cas import CasTables, TabledCas
+from spanbench.framework.uima.type_table import ANNOTATION, TypeTable
 from spanbench.readers.formats.uima.cas_files import unpacked
+from spanbench.readers.formats.uima.checks import checked, loading
 from spanbench.readers.formats.uima.sources import Sources
 from spanbench.readers.parsing.corpus_files import is_documentation
 from spanbench.readers.parsing.project_exports import annotators_of, work_of
 from spanbench.readers.parsing.two_sided import TwoSidedReader
 from spanbench.readers.parsing.xml_files import parse_xml, root_tag
 
-if TYPE_CHECKING:
-    from cassis import Cas, TypeSystem
-
 NAMED_ENTITY = "de.tudarmstadt.ukp.dkpro.core.api.ner.type.NamedEntity"
 _BACKGROUND = (".segmentation.", ".metadata.", ".lexmorph.", ".clarin.webanno.api.")
-_UNMAPPED = re.compile(r"Not mapping external offset \[(-?\d+)\]")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,7 +51,7 @@ class UimaReader(TwoSidedReader, ReadsTypes):
     unfinished: bool = False
     attributes: tuple[str, ...] = ()
 
-    @property
+    @cached_property
     def _choice(self) -> TypeChoice:
         types = type_names(self.type) or (NAMED_ENTITY,)
         paths = type_names(self.attributes)
@@ -70,38 +67,39 @@ class UimaReader(TwoSidedReader, ReadsTypes):
     def is_cas(self, file: File) -> bool:
         raise NotImplementedError
 
-    def cases(self, files: list[File], descriptors: list[File], notes: Notes) -> "Iterator[Cas]":
-        """A CAS for each of `files`. `descriptors` are the type systems that came with them."""
+    def tables(self, files: list[File], descriptors: list[File], notes: Notes) -> Iterator[CasTables]:
+        """The CAS of each of `files`. `descriptors` are the type systems that came with them."""
         raise NotImplementedError
 
     def input_paths(self) -> list[Path]:
         beside = [] if is_folder(self.path) else [file.path for file in self._descriptors(files_in(self.path))]
         return [*super().input_paths(), *beside]
 
-    def declared_types(self, descriptors: list[File], notes: Notes, extra: tuple[str, ...] = ()) -> "TypeSystem":
+    def declared_types(self, descriptors: list[File], notes: Notes, extra: tuple[str, ...] = ()) -> tuple[str, ...]:
+        """The descriptors as XML, once they are known to be usable."""
         from lxml import etree
 
         from spanbench.framework.uima.typesystem import type_system
 
-        sources = [etree.tostring(parse_xml(file), encoding="unicode") for file in descriptors]
+        # A project's export has a copy in the zip of each document.
+        distinct = {_content(file): file for file in descriptors}
+        sources = [etree.tostring(parse_xml(file), encoding="unicode") for file in distinct.values()]
+        types = (*dict.fromkeys(sources or [dkpro_descriptor()]), *extra)
         if not descriptors:
             notes.add("there is no TypeSystem.xml, so the types of DKPro Core and spanbench are assumed")
         try:
             with warnings.catch_warnings(action="ignore"):
-                return type_system((*dict.fromkeys(sources or [dkpro_descriptor()]), *extra))
+                type_system(types)
         except Exception as error:  # cassis raises whatever it happens to meet.
             path = descriptors[0].path if descriptors else self.path
             hint = "Export the type system again, as one file without imports."
             raise CorpusError(f"has no usable type system: {error!r}", path=path, hint=hint) from None
+        return types
 
-    def is_scored(self, type_: Any) -> bool:
-        """Whether annotations of this type may become mentions."""
+    def _is_scored(self, lineage: tuple[str, ...]) -> bool:
+        """Whether annotations of the type with this lineage may become mentions."""
         own = () if self.type else ("spanbench.Mention", "spanbench.Fragment", "spanbench.Argument")
-        while type_ is not None:
-            if type_.name in own or self.is_named(type_.name):
-                return True
-            type_ = type_.supertype
-        return False
+        return any(name in own or self.is_named(name) for name in lineage)
 
     def _descriptors(self, files: list[File]) -> list[File]:
         if self.typesystem:
@@ -131,17 +129,20 @@ class UimaReader(TwoSidedReader, ReadsTypes):
             documents = work_of(
                 documents, self.annotator, self.path, notes, predictions=predictions, unfinished=self.unfinished
             )
-        cases = self.cases(documents, self._descriptors(files), notes)
+        tables = self.tables(documents, self._descriptors(files), notes)
         sources = Sources(self.layer, predictions, notes)
         unread: Counter[str] = Counter()
         missing = set(self._choice.types if documents else ())
-        for file, cas in zip(documents, cases, strict=True):
+        readers: dict[TypeTable, AnnotationReader] = {}
+        for file, data in zip(documents, tables, strict=True):
+            with loading(file):
+                cas = checked(data, file, self._is_scored, notes)
             try:
-                record, chosen = self._record(cas, notes, sources)
+                record, chosen = self._record(cas, sources, readers)
             except CorpusError as error:
                 raise error.at(file.path) from None
             except (AttributeError, KeyError, TypeError, ValueError) as error:
-                # cassis loads any value into any feature, and any structure into any array.
+                # A reference or an array may lead to a structure of any type.
                 message = f"is not a usable CAS: a value does not fit its type ({error})"
                 raise CorpusError(message, path=file.path, hint="Export it again.") from error
             if record.id is None or not is_stem_for(file.stem, record.id):
@@ -165,26 +166,25 @@ class UimaReader(TwoSidedReader, ReadsTypes):
         for name, times in sorted(unread.items()):
             notes.count("annotations of other types, kept but not scored", name.rpartition(".")[2], times=times)
 
-    def _record(self, cas: "Cas", notes: Notes, sources: Sources) -> tuple[Record, dict[str, str] | None]:
+    def _record(
+        self, cas: TabledCas, sources: Sources, readers: dict[TypeTable, AnnotationReader]
+    ) -> tuple[Record, dict[str, str] | None]:
         """The record, and the whole names of the external types that gave its mentions, unless they are our own."""
-        from spanbench.framework.input.cas_records import to_record
+        from spanbench.framework.input.cas_records import to_lazy_record
         from spanbench.framework.uima.cas import layers_in, metadata_of, undeclared_layers
-        from spanbench.framework.uima.typesystem import descriptors_of, type_table
 
         if cas.sofa_string is None:
             raise CorpusError("has no text in its initial view", hint="Export the view that holds the text.")
-        for view in cas.views:
-            if view.sofa.sofaID != cas.get_sofa().sofaID:
-                notes.count("views other than the initial one, kept but not scored", view.sofa.sofaID)
+        notes = sources.notes
+        for sofa in cas.sofas[1:]:
+            notes.count("views other than the initial one, kept but not scored", sofa.sofaID)
         own = layers_in(cas)
-        choice, table = self._choice, type_table(descriptors_of(cas.typesystem))
+        choice, table = self._choice, cas.type_table
         external = self.type or self.feature or self.id_feature or self.attributes
-        used = (annotation.type.name for annotation in cas.select_all_annotations()) if self.type else ()
-        chosen = None if (own or self.layer) and not external else choice.whole_names(table, used)
+        chosen = None if (own or self.layer) and not external else choice.whole_names(table, cas.index)
         names = list((chosen or {}).values())
         engines, gold_types = own.keys() - {GOLD}, type_names(metadata_of(cas).get(GOLD_TYPE))
-        hidden = {NAMED_ENTITY, *names, *gold_types}.intersection(table.lineage)
-        gold = [item for name in hidden for item in cas.select(name)]
+        hidden = {NAMED_ENTITY, *names, *gold_types}
         # Beside an engine's work, the annotations that were the gold are written only as mentions.
         wants_gold = self.layer == GOLD or (self.layer is None and not sources.predictions)
         if chosen is None or (names and set(names) == set(gold_types) and engines and wants_gold and GOLD in own):
@@ -194,23 +194,24 @@ class UimaReader(TwoSidedReader, ReadsTypes):
             for name in undeclared_layers(cas):
                 kind = "annotations in a layer that their document does not list, perhaps misspelt; not scored"
                 notes.count(kind, f"'{name}'", times=name != layer)
-            record = to_record(cas, own, layer=layer, gold=gold)
+            record = to_lazy_record(cas, own, layer, hidden)
             # The layer that is read takes the gold's place.
             record.other_layers.pop(GOLD, None)
             return record, None
         if self.layer is not None:
             self._layer_name([*own, GOLD], sources.predictions)
-        record = to_record(cas, own, gold=gold)
+        record = to_lazy_record(cas, own, GOLD, hidden)
         record.mentions, record.stated, record.ids, record.relations = [], [], [], []
         record.metadata[GOLD_TYPE] = ",".join(names or choice.types)
         if names:
-            # A file may declare only the types that it uses, and so lack those that have the feature.
-            if len(names) == len(choice.types):
-                choice.check(table, names)
-            reader = AnnotationReader(choice, table, names, notes)
+            if table not in readers:
+                # A file may declare only the types that it uses, and so lack those that have the feature.
+                if len(names) == len(choice.types):
+                    choice.check(table, names)
+                readers[table] = AnnotationReader(choice, table, names, notes)
+            reader = readers[table]
             layer_read = reader.layer(sources.choose(cas, reader, engines, gold_types))
-            for mention in layer_read.mentions:
-                record.add(mention)
+            record.mentions, record.stated = list(layer_read.mentions), [(None, None)] * len(layer_read.mentions)
             record.relations = list(layer_read.relations)
         return record, chosen
 
@@ -234,43 +235,21 @@ def dkpro_descriptor() -> str:
     return str(load_dkpro_core_typesystem().to_xml())
 
 
-@contextmanager
-def loading(file: File, notes: Notes) -> Iterator[set[str]]:
-    """Turns what cassis raises and warns of, while it loads `file`, into an error or a note.
-
-    Add the offsets of the annotations to be scored, as the file has them, to the set that this gives.
-    """
-    scored: set[str] = set()
-    try:
-        with warnings.catch_warnings(record=True, action="always") as raised:
-            yield scored
-    except CorpusError as error:
-        raise error.at(file.path) from None
-    except Exception as error:  # cassis raises whatever it happens to meet.
-        hint = "Check that the file is whole, and that its type system belongs to it."
-        raise CorpusError(f"is not a usable CAS: {error!r}", path=file.path, hint=hint) from None
-    unmapped = [found[1] for warning in raised or [] if (found := _UNMAPPED.match(str(warning.message)))]
-    # Taken as written, such an offset could land inside the text, and be off by the number of emoji before it.
-    if wrong := scored.intersection(unmapped):
-        raise CorpusError(
-            f"the offset {min(wrong, key=int)} lies outside the text, or cuts a character in two",
-            path=file.path,
-            hint="UIMA counts UTF-16 units. Likely cause: the offsets count characters or bytes, or the text "
-            "was changed. Write the file again with a current UIMA or cassis.",
-        )
-    notes.count("offsets of unscored annotations that do not fit the text", file.name, times=len(unmapped))
+def _content(file: File) -> bytes:
+    with file.open() as stream:
+        return stream.read()
 
 
 def _is_descriptor(file: File) -> bool:
     return file.suffix == ".xml" and (root_tag(file.head()) or "").endswith("typeSystemDescription")
 
 
-def _unread_types(cas: "Cas", chosen: Sequence[str]) -> Iterator[str]:
-    from spanbench.framework.uima.typesystem import lineage
+def _unread_types(cas: TabledCas, chosen: Sequence[str]) -> dict[str, int]:
+    lineage, endings = cas.type_table.lineage, tuple(f".{name}" for name in chosen)
+    return {name: len(ids) for name, ids in cas.index.items() if _is_unread(lineage[name], endings)}
 
-    endings = tuple(f".{name}" for name in chosen)
-    for annotation in cas.select_all_annotations():
-        name = annotation.type.name
-        background = name.startswith(("uima.", "spanbench.")) or any(part in name for part in _BACKGROUND)
-        if not background and not any(f".{each}".endswith(endings) for each in lineage(annotation.type)):
-            yield name
+
+@lru_cache(maxsize=1024)
+def _is_unread(lineage: tuple[str, ...], endings: tuple[str, ...]) -> bool:
+    background = lineage[0].startswith(("uima.", "spanbench.")) or any(part in lineage[0] for part in _BACKGROUND)
+    return ANNOTATION in lineage and not background and not any(f".{each}".endswith(endings) for each in lineage)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, groupby
 from typing import TYPE_CHECKING
 
 from spanbench.framework.errors import CorpusError
@@ -10,10 +10,9 @@ from spanbench.framework.model import GOLD
 from spanbench.framework.notes import Notes
 from spanbench.framework.uima.choice import AnnotationReader
 from spanbench.framework.uima.items import Item
+from spanbench.framework.uima.tabled_cas import TabledCas
 
 if TYPE_CHECKING:
-    from cassis import Cas
-
     from spanbench.framework.uima.cas_structures import Origin
 
 
@@ -35,35 +34,39 @@ class Sources:
     _with_mentions: set[str] = field(default_factory=set)
 
     def choose(
-        self, cas: "Cas", reader: AnnotationReader, engines: Collection[str], gold_types: Collection[str]
+        self, cas: TabledCas, reader: AnnotationReader, engines: Collection[str], gold_types: Collection[str]
     ) -> Iterator[Item]:
         """The structures for `reader`. `engines` are the CAS's layers."""
         from spanbench.framework.uima.cas_structures import Origin, origins_in, select
         from spanbench.framework.uima.own_types import CasItem
-        from spanbench.framework.uima.typesystem import MENTION, lineage
+        from spanbench.framework.uima.typesystem import MENTION
 
         origins, unknown = origins_in(cas), Origin()
         for mention in select(cas, MENTION):
             origins[id(mention)] = Origin(mention.layer or "")
             self._with_mentions.update({mention.layer}.intersection(engines))
-        view = next(view for view in cas.views if view.sofa.sofaID == cas.get_sofa().sofaID)
-        for structure in view.get_all_fs():
-            name, origin = structure.type.name, origins.get(id(structure), unknown)
+        for name in cas.index:
             is_chosen = reader.is_chosen(name)
             if not (is_chosen or reader.is_relation(name)):
                 continue
-            may_be_gold = gold_types and not origin.made_by and any(t in gold_types for t in lineage(structure.type))
-            if is_chosen and may_be_gold and engines and self.predictions:
-                raise CorpusError(
-                    f"holds the gold's {name} beside an engine's work, with no mark of which is which",
-                    hint="Run the engine again, or read its mentions with --pred-with layer=NAME and no type.",
+            is_gold_type = any(each in gold_types for each in cas.type_table.lineage[name])
+            for origin, alike in groupby(cas.of_type(name), lambda structure: origins.get(id(structure), unknown)):
+                structures = list(alike)
+                if is_chosen and is_gold_type and not origin.made_by and engines and self.predictions:
+                    raise CorpusError(
+                        f"holds the gold's {name} beside an engine's work, with no mark of which is which",
+                        hint="Run the engine again, or read its mentions with --pred-with layer=NAME and no type.",
+                    )
+                if (objection := self._objection(origin, bool(engines))) is not None:
+                    self.notes.count(objection, times=is_chosen * len(structures))
+                    continue
+                self._any_read |= is_chosen
+                self._remember(origin, "" if is_chosen else name, len(structures))
+                yield from (
+                    (CasItem(each, origins, self.layer) for each in structures)
+                    if self.layer
+                    else map(CasItem, structures)
                 )
-            if (objection := self._objection(origin, bool(engines))) is not None:
-                self.notes.count(objection, times=is_chosen)
-                continue
-            self._any_read |= is_chosen
-            self._remember(origin, "" if is_chosen else name)
-            yield CasItem(structure, origins, self.layer) if self.layer else CasItem(structure)
 
     def finish(self, type_name: str) -> None:
         """Refuse what was read if it mixed rivals, or missed what the engines found."""
@@ -87,12 +90,12 @@ class Sources:
             return "annotations that came with the corpus, not read as predictions"
         return None
 
-    def _remember(self, origin: "Origin", relation_type: str) -> None:
+    def _remember(self, origin: "Origin", relation_type: str, times: int) -> None:
         if self.layer is not None or not any(origin):
             return
         if not self.predictions:
             kind = "annotations that an engine made or changed, read as the gold"
-            self.notes.count(kind, times=_touched_by(origin) != {GOLD})
+            self.notes.count(kind, times=times * (_touched_by(origin) != {GOLD}))
         if origin.made_by:
             self._makers.setdefault(relation_type, set()).add(_layer_of(origin.made_by))
         for name, engines in origin.changed_by.items():
