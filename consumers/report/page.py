@@ -15,9 +15,9 @@ from spanbench.consumers.report.figures.drawing import Figure
 from spanbench.consumers.report.figures.svg import to_svg
 from spanbench.consumers.tables.content import comparison_tables, section_tables
 from spanbench.consumers.tables.findings import ranked_totals
+from spanbench.consumers.tables.notes import readable_notes
 from spanbench.framework.display import printable
 from spanbench.framework.results import Results
-from spanbench.framework.shown_notes import readable_notes
 from spanbench.framework.tables import Column, Row, Table, by_place
 
 # Each script under sections/ adds its tabs, in this order.

@@ -7,9 +7,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from spanbench.consumers.tables.notes import readable_notes
 from spanbench.framework.notes import Notes, Routine
 from spanbench.framework.registry import Registry
-from spanbench.framework.shown_notes import readable_notes
 
 TEXT = "Ann met Bob in Rome"
 ANN, BOB, ROME = [0, 3, "PER"], [8, 11, "PER"], [15, 19, "LOC"]

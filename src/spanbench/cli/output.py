@@ -12,7 +12,6 @@ import click
 
 from spanbench.framework.display import printable
 from spanbench.framework.notes import Routine
-from spanbench.framework.shown_notes import readable_notes
 from spanbench.framework.tables import Cell, Table
 
 if TYPE_CHECKING:
@@ -80,6 +79,8 @@ def print_results(
     """
     for remark in results.tagging.get("remarks", ()):
         click.echo("\n".join(map(printable, remark.splitlines())), err=True)
+    from spanbench.consumers.tables.notes import readable_notes
+
     brief, notes = not (as_json or table or verbose), results.notes
     if as_json:
         click.echo(results.to_json(), nl=False)

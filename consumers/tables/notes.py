@@ -1,16 +1,14 @@
 """Notes as people see them. Stored notes keep every subject."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from spanbench.framework.results import Score
+from spanbench.framework.results import Score
 
 # A run's name, a corpus's and a consumer's.
 _MOST_SUBJECTS = 3
 
 
-def readable_notes(notes: Iterable[str], scores: "Sequence[Score]") -> list[str]:
+def readable_notes(notes: Iterable[str], scores: Sequence[Score]) -> list[str]:
     """At the start of a note, a scoring consumer's name would pass for a system's. The only one needs no name."""
     scorers = {score.consumer for score in scores}
     names = scorers - {name for score in scores for name in (score.system, score.corpus)}
