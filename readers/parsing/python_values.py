@@ -20,7 +20,7 @@ _MISSING = ("NAType", "NaTType")
 
 class _HeldFile(File):
     @property
-    def _is_plain(self) -> bool:
+    def is_plain(self) -> bool:
         """It has no size on disk to go by."""
         return False
 
