@@ -16,16 +16,28 @@ from spanbench.readers.parsing.json_files import folded, json_items, name, objec
 from spanbench.readers.parsing.passages import Piece
 from spanbench.readers.parsing.xml_files import root_tag, stream_xml
 
+SHARED_INFONS = 4096
+_USUAL_TAGS = {"infon", "location", "text"}
+_USUAL_KEYS = {"id", "infons", "locations", "text"}
 
-class Annotation(NamedTuple):
+
+@dataclass(eq=False, slots=True)
+class Infons:
+    """Those of an annotation. A corpus repeats them, so annotations share one object, and it is interpreted once."""
+
     # Under keys in lower case.
-    infons: dict[str, str]
+    values: dict[str, str]
+    # As they are written.
+    keys: Iterable[str]
+
+
+@dataclass(slots=True)
+class Annotation:
+    infons: Infons
     spans: list[Span]
     text: str | None
     line: int | None
     id: str
-    # Of the infons, as they are written.
-    keys: Iterable[str]
 
 
 class Link(NamedTuple):
@@ -119,25 +131,30 @@ def _add_element(parts: Parts, element: Any, *, placed: bool) -> None:
 
 
 def _annotation(element: Any) -> Annotation:
-    infons, keys, spans, texts = {}, [], [], []
+    infons, spans, texts = [], [], []
     for child in element:
-        tag = _name(child.tag)
+        if (tag := child.tag) not in _USUAL_TAGS:
+            tag = _name(tag)
         if tag == "infon":
-            keys.append(key := child.get("key", ""))
-            infons[key.strip().lower()] = (child.text or "").strip()
+            infons.append((child.get("key", ""), child.text))
         elif tag == "text":
             texts.append(child)
         elif tag == "location":
             offset, length = child.get("offset", ""), child.get("length", "")
             if offset.isdecimal() and length.isdecimal() and len(offset) + len(length) < 16:
-                spans.append((int(offset), int(offset) + int(length)))
+                spans.append((begin := int(offset), begin + int(length)))
                 continue
             try:
-                spans.append(_span(folded(dict(child.items()), "a location")))
+                spans.append(_span(dict(child.items())))
             except CorpusError as error:
                 error.line = element.sourceline
                 raise
-    return Annotation(infons, spans, _content(texts), element.sourceline, element.get("id", "").strip(), keys)
+    return Annotation(_xml_infons(*infons), spans, _content(texts), element.sourceline, element.get("id", "").strip())
+
+
+@lru_cache(maxsize=SHARED_INFONS)
+def _xml_infons(*pairs: tuple[str, str | None]) -> Infons:
+    return Infons({key.strip().lower(): (text or "").strip() for key, text in pairs}, [key for key, _ in pairs])
 
 
 def _add_object(parts: Parts, keys: dict[str, Any], *, placed: bool) -> None:
@@ -146,13 +163,7 @@ def _add_object(parts: Parts, keys: dict[str, Any], *, placed: bool) -> None:
         parts.pieces.append(Piece(whole_number(keys.get("offset"), "passage's offset"), text))
         placed = True
     first = len(parts.annotations)
-    for annotation in objects(keys, "annotations"):
-        written = annotation.get("infons") or {}
-        infons = {key: _infon(value) for key, value in folded(written, "'infons'").items()}
-        spans = [_span(location) for location in objects(annotation, "locations")]
-        parts.annotations.append(
-            Annotation(infons, spans, string(annotation, "text"), None, _infon(annotation.get("id")), written)
-        )
+    parts.annotations += map(_json_annotation, _listed(keys, "annotations"))
     if isinstance(own := keys.get("infons"), dict):
         parts.infons.update(key.strip().lower() for key in own)
     for child in objects(keys, "passages") + objects(keys, "sentences"):
@@ -169,6 +180,29 @@ def _add_object(parts: Parts, keys: dict[str, Any], *, placed: bool) -> None:
         parts.relations.append(Link(_infon(relation.get("id")), infons, nodes, range(first, len(parts.annotations))))
 
 
+def _json_annotation(item: Any) -> Annotation:
+    # Where the keys that are read are all there in lower case, no other spelling counts.
+    keys = item if type(item) is dict and item.keys() >= _USUAL_KEYS else folded(item, "each of 'annotations'")
+    written = keys.get("infons") or {}
+    try:
+        infons = _shared_json_infons(*written.items())
+    except (AttributeError, TypeError):  # It is no object, or not all its values are strings.
+        infons = Infons({key: _infon(value) for key, value in folded(written, "'infons'").items()}, written)
+    spans = list(map(_span, _listed(keys, "locations")))
+    return Annotation(infons, spans, string(keys, "text"), None, _infon(keys.get("id")))
+
+
+@lru_cache(maxsize=SHARED_INFONS)
+def _shared_json_infons(*pairs: tuple[str, str]) -> Infons:
+    """Only for strings: 1 and true would pass for each other in the cache."""
+    return Infons({key: str.strip(value) for key, value in folded(dict(pairs), "'infons'").items()}, dict(pairs))
+
+
+def _listed(keys: dict[str, Any], key: str) -> list[Any]:
+    """As `objects`, but not yet folded."""
+    return value if type(value := keys.get(key)) is list else objects(keys, key)
+
+
 def _infon(value: Any) -> str:
     """BioC allows strings only, but PubTator also writes numbers, lists and null."""
     if isinstance(value, str):
@@ -179,13 +213,15 @@ def _infon(value: Any) -> str:
     return ",".join(name(item) for item in values if isinstance(item, str | int | float))
 
 
-def _span(location: dict[str, Any]) -> Span:
-    offset, length = location.get("offset"), location.get("length")
-    # Larger numbers lie outside any text, and are rounded on the general way.
-    if type(offset) is int and type(length) is int and 0 <= offset < 2**53 and 0 <= length < 2**53:
-        return offset, offset + length
-    begin = whole_number(offset, "location's offset")
-    return begin, begin + whole_number(length, "location's length")
+def _span(location: Any) -> Span:
+    if type(location) is dict:
+        offset, length = location.get("offset"), location.get("length")
+        # Larger numbers lie outside any text, and are rounded on the general way.
+        if type(offset) is int and type(length) is int and 0 <= offset < 2**53 and 0 <= length < 2**53:
+            return offset, offset + length
+    keys = folded(location, "each of 'locations'")
+    begin = whole_number(keys.get("offset"), "location's offset")
+    return begin, begin + whole_number(keys.get("length"), "location's length")
 
 
 @lru_cache(maxsize=256)

@@ -1,8 +1,9 @@
 """BioC, as XML or as JSON."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 
 from spanbench.framework.attributes import value_from_text
 from spanbench.framework.errors import CorpusError, suggest
@@ -11,9 +12,18 @@ from spanbench.framework.input.identifiers import ID_INFONS, noted_identifiers
 from spanbench.framework.input.record import Record
 from spanbench.framework.input.units import Unit, utf8
 from spanbench.framework.limits import limit
-from spanbench.framework.model import UNLABELED, Mention, new_mention
+from spanbench.framework.model import UNLABELED, AttributeValue, Mention, new_mention
 from spanbench.framework.notes import Notes
-from spanbench.readers.formats.bioc.parts import Annotation, Parts, from_json, from_xml, in_document, score_in
+from spanbench.readers.formats.bioc.parts import (
+    SHARED_INFONS,
+    Annotation,
+    Infons,
+    Parts,
+    from_json,
+    from_xml,
+    in_document,
+    score_in,
+)
 from spanbench.readers.formats.bioc.relations import read_relations
 from spanbench.readers.parsing.corpus_files import corpus_files, fitting_suffixes
 from spanbench.readers.parsing.json_files import json_format
@@ -21,6 +31,9 @@ from spanbench.readers.parsing.passages import lay_out
 from spanbench.readers.parsing.two_sided import TwoSidedReader
 from spanbench.readers.parsing.unread import note_unread
 from spanbench.readers.parsing.xml_files import root_tag
+
+# What infons say: the label, the infon that holds the identifiers, and the attributes.
+_Meaning = tuple[str | None, str, dict[str, AttributeValue]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +59,12 @@ class Bioc(TwoSidedReader):
         unread: set[str] = set()
         of_relations: set[str] = set()
         around: set[str] = set()
+
+        @lru_cache(maxsize=SHARED_INFONS)
+        def meaning_of(own: Infons) -> _Meaning:
+            infons.update(own.values)
+            return self._meaning(own)
+
         for file in corpus_files(self.path, self.encoding, _fits, notes):
             head = file.head(self.encoding).lstrip()
             if not head:
@@ -53,11 +72,7 @@ class Bioc(TwoSidedReader):
             for parts in from_json(file, self.encoding) if head[0] in "{[" else from_xml(file):
                 record = Record(id=parts.id, text=None, path=file.path, line=parts.line)
                 try:
-                    mentions = {}
-                    for at, annotation in enumerate(parts.annotations):
-                        infons.update(annotation.infons)
-                        if mention := self._add(record, annotation, unread, notes):
-                            mentions[at] = mention
+                    mentions = _add_mentions(record, parts.annotations, meaning_of, unread, notes)
                     if parts.relations:
                         of_relations |= read_relations(record, parts, mentions, notes)
                     _set_text(record, parts, min(spare, in_one), notes, predictions)
@@ -71,36 +86,17 @@ class Bioc(TwoSidedReader):
         note_unread("infons of relations", of_relations, notes)
         note_unread("infons of documents and passages", around, notes)
 
-    def _add(self, record: Record, annotation: Annotation, unread: set[str], notes: Notes) -> Mention | None:
-        """Returns the mention, if the annotation is one."""
-        infons, spans, text, line, _, keys = annotation
-        document = record.id or ""
-        id_infon = self.id_infon.lower() if self.id_infon else _usual_id_infon(infons)
-        ids = noted_identifiers(infons.get(id_infon, ""), notes)
-        if not spans:
-            kind = "taken as identifiers of the whole document" if ids else "skipped"
-            notes.count(f"annotations with no location, {kind}", document)
-            record.ids += ids
-            unread.update(key for key, value in infons.items() if value and key != id_infon)
-        elif infons.get("compositerole") == "IndividualMention":
-            # BC5CDR lists the parts of a composite mention beside it; its PubTator files have the whole alone.
-            notes.count("parts of composite mentions (IndividualMention), skipped in favour of the whole", document)
-        else:
-            label = infons.get(self.label_infon.lower())
-            if not label:
-                notes.count(f"annotations with no label, given the label {UNLABELED}", document)
-            mention = new_mention((*spans[0], label or UNLABELED, ids, score_in(infons, notes), (), ""))
-            if len(spans) > 1:
-                mention = mention.with_spans(spans)
-            if len(infons) > bool(label) + (id_infon in infons):
-                read = (self.label_infon.lower(), id_infon, "score", "compositerole", "")
-                written = {
-                    key.strip(): infons.get(key.strip().lower()) for key in keys if key.strip().lower() not in read
-                }
-                mention = mention._replace(attributes={key: value_from_text(v) for key, v in written.items() if v})
-            record.add(mention, text=text or None, line=line)
-            return mention
-        return None
+    def _meaning(self, infons: Infons) -> _Meaning:
+        values, label_infon = infons.values, self.label_infon.lower()
+        id_infon = self.id_infon.lower() if self.id_infon else _usual_id_infon(values)
+        label, attributes = values.get(label_infon), {}
+        if len(values) > bool(label) + (id_infon in values):
+            read = (label_infon, id_infon, "score", "compositerole", "")
+            written = {
+                key.strip(): values.get(key.strip().lower()) for key in infons.keys if key.strip().lower() not in read
+            }
+            attributes = {key: value_from_text(value) for key, value in written.items() if value}
+        return label, id_infon, attributes
 
     def _check_infons(self, found: set[str], notes: Notes) -> None:
         """A misspelt infon would leave every mention without a label or an identifier."""
@@ -114,6 +110,39 @@ class Bioc(TwoSidedReader):
             notes.add(f"if one of the infons {others} holds the label, name it with --with label_infon=NAME")
         elif others and not self.id_infon and found.isdisjoint(ID_INFONS):
             notes.add(f"if one of the infons {others} holds identifiers, name it with --with id_infon=NAME")
+
+
+def _add_mentions(
+    record: Record,
+    annotations: list[Annotation],
+    meaning_of: Callable[[Infons], _Meaning],
+    unread: set[str],
+    notes: Notes,
+) -> dict[int, Mention]:
+    """Returns those annotations that are mentions, by position."""
+    mentions, document = {}, record.id or ""
+    for at, annotation in enumerate(annotations):
+        infons, spans = annotation.infons.values, annotation.spans
+        label, id_infon, attributes = meaning_of(annotation.infons)
+        ids = noted_identifiers(infons[id_infon], notes) if id_infon in infons else ()
+        if not spans:
+            kind = "taken as identifiers of the whole document" if ids else "skipped"
+            notes.count(f"annotations with no location, {kind}", document)
+            record.ids += ids
+            unread.update(key for key, value in infons.items() if value and key != id_infon)
+        elif infons.get("compositerole") == "IndividualMention":
+            # BC5CDR lists the parts of a composite mention beside it; its PubTator files have the whole alone.
+            notes.count("parts of composite mentions (IndividualMention), skipped in favour of the whole", document)
+        else:
+            if not label:
+                notes.count(f"annotations with no label, given the label {UNLABELED}", document)
+            (begin, end), score = spans[0], score_in(infons, notes) if "score" in infons else None
+            fields = (begin, end, label or UNLABELED, ids, score, (), "")
+            mention = Mention(*fields, attributes) if attributes else new_mention(fields)
+            mentions[at] = mention.with_spans(spans) if len(spans) > 1 else mention
+            record.stated.append((annotation.text or None, annotation.line))
+    record.mentions = list(mentions.values())
+    return mentions
 
 
 def _fits(head: str) -> bool:
