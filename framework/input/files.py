@@ -145,7 +145,7 @@ class File:
         with self.open() as stream:
             # Undecodable bytes are the reader's to report; here they only must not hide the format.
             head = stream.read(_PROBED_BYTES).decode(checked_encoding(encoding), errors="replace")
-        return head.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        return (head.replace("\r\n", "\n").replace("\r", "\n") if "\r" in head else head).removeprefix("\ufeff")
 
     def lines(self, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:
         """The numbered lines of an annotation or table file, without their ends."""

@@ -22,6 +22,7 @@ _SPACE = re.compile(r"[\s\ufeff]*")
 _PAIR = re.compile(r'\[\s*"')
 _OPENING = re.compile(r'\s*(?:\{\s*["}]|(?:\[\s*){1,2}(?:\{\s*["}]|"|\]\s*(?:$|,?\s*\[\s*[{\]])))')
 _TOKEN = re.compile(r'"((?:[^"\\]|\\.)*+)(?:"(\s*:)?|\\?$)|[{}]', re.DOTALL)
+_CAS_OPENING = re.compile(r'\s*\{\s*"%(?:TYPES|FEATURE_STRUCTURES|HEADER)"\s*:')
 _SPAN_KEYS = {
     "text",
     "tokens",
@@ -142,7 +143,8 @@ def json_format(head: str) -> str | None:
     """The reader for a file that starts so. One function decides for all, so no two of them can fit."""
     if not is_json(head):
         return None
-    keys = _first_keys(head)
+    # Each file of such a corpus is asked about, and listing its keys would take longer than parsing it.
+    keys = {"%types"} if _CAS_OPENING.match(head) else _first_keys(head)
     if keys & {"%types", "%feature_structures", "%header", "_views", "_context"}:
         return "cas-json"
     if keys & {"documents.passages", "passages.offset", "pubtator3"} or keys >= {"source", "key", "documents"}:

@@ -1,7 +1,6 @@
 """UIMA CAS JSON, as INCEpTION, cassis and spanbench write it."""
 
 import json
-import re
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,8 +16,6 @@ from spanbench.readers.formats.uima.checks import loading
 from spanbench.readers.formats.uima.json_tables import tables_of
 from spanbench.readers.formats.uima.selection import UimaReader
 from spanbench.readers.parsing.json_files import json_format, json_items
-
-_USUAL_START = re.compile(r'\s*\{\s*"%(TYPES|FEATURE_STRUCTURES|HEADER)"\s*:')
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,8 +34,7 @@ class CasJson(UimaReader):
     def is_cas(self, file: File) -> bool:
         if file.suffix != ".json" or "exportedproject" in file.name:
             return False
-        head = file.head(self.encoding)
-        return bool(_USUAL_START.match(head)) or json_format(head) in ("cas-json", None)
+        return json_format(file.head(self.encoding)) in ("cas-json", None)
 
     def tables(self, files: list[File], descriptors: list[File], notes: Notes) -> Iterator[CasTables]:
         declared: tuple[str, ...] = ()
