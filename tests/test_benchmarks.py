@@ -20,8 +20,9 @@ BENCHMARKS = Path(__file__).parents[1] / "benchmarks"
         ("pipeline.py abstracts sentences demo --documents 100", [], "demo\n\n| Process |"),
         ("growth.py --spans 100 --overlapping 50", [], "`--suspects`: CPU time at ten times the spans |"),
         ("sweep.py demo", [], "plain path over the fast one"),
+        ("parsing.py --spans 70", [], "| bioc-json, 2 documents: `score` over the parse |"),
     ],
-    ids=["scoring", "in-memory", "readers", "pipeline", "growth", "sweep"],
+    ids=["scoring", "in-memory", "readers", "pipeline", "growth", "sweep", "parsing"],
 )
 def test_a_benchmark_runs_at_a_small_size(data, require, command, needs, last_figure):
     require(all(map(find_spec, needs)), "needs the extra `benchmark`")

@@ -39,6 +39,14 @@ def test_a_begin_of_zero_may_be_left_out(write, load):
     assert load(write("d1.json", cas({"%TYPE": ENTITY, "end": 2, "value": "X"}))).covered == [("😀", "X")]
 
 
+def test_an_empty_array_has_no_elements(write, load):
+    types = {ENTITY: TYPES[ENTITY] | {"links": {"%RANGE": "uima.tcas.Annotation[]"}}}
+    content = json.loads(cas(entity(**{"@links": 9}), types=types))
+    content["%FEATURE_STRUCTURES"].append({"%ID": 9, "%TYPE": "uima.cas.FSArray"})
+    (document,) = load(write("d1.json", json.dumps(content))).documents
+    assert [each.links.elements for each in document.cas.select(ENTITY)] == [[]]
+
+
 def test_a_type_that_only_some_files_declare(write, load):
     drug = {"%TYPE": "custom.Drug", "begin": 3, "end": 6, "kind": "brand"}
     write("export/d1.json", cas())
