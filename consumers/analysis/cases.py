@@ -7,7 +7,7 @@ from spanbench.consumers.analysis.classes import CLASSES, Case, ErrorClass, clas
 from spanbench.consumers.analysis.relation_classes import RELATION_CLASSES, classify_relations
 from spanbench.consumers.scoring.counting_rules import CountingRules
 from spanbench.consumers.scoring.relations import Argument, Link, RelationSelection
-from spanbench.consumers.scoring.selection import bare, score_order
+from spanbench.consumers.scoring.selection import bare, ordered_groups, score_order
 from spanbench.framework.model import ALTERNATIVES, GOLD, Document, Mention
 from spanbench.framework.notes import Notes
 
@@ -25,10 +25,12 @@ def classes_under(rules: CountingRules) -> list[ErrorClass]:
 
 def selected(document: Document, layer: str, rules: CountingRules) -> list[Mention]:
     """The distinct mentions or links that are scored, with just what is compared. The scorer notes the rest."""
-    if not document.has_layer(layer) or not (document.layer(layer).mentions or document.layer(layer).relations):
+    given = document._layers.get(layer)
+    if given is None or not (given.mentions or given.relations):
         return []
     selection = rules.selection
-    groups = selection.groups(rules.layer(document, layer, Notes()), document.id, Notes())
+    groups = ordered_groups(given.mentions) if rules.takes_mentions_as_given else None
+    groups = groups or selection.groups(rules.layer(document, layer, Notes()), document.id, Notes())
     reduced = bare if selection.level == "mention" and not selection.attributes else selection.as_compared
     return [reduced(mention) for group in groups.values() for mention in group]
 

@@ -65,6 +65,9 @@ class _View:
 def _classes(document: Document, systems: Sequence[str], rules: CountingRules) -> dict[str, Any]:
     """Gold mentions are stored once, and named by position. The commonest case, an exact hit, is that number alone."""
     gold = sorted(selected(document, GOLD, rules))
+    answers = [tuple(selected(document, name, rules)) for name in systems]
+    if answers.count(tuple(gold)) == len(answers):
+        return {"gold": list(map(_stored, gold)), "systems": [list(range(len(gold)))] * len(answers)}
     alternatives = selected(document, ALTERNATIVES, rules) if rules.alternatives else []
     position = {mention: at for at, mention in enumerate(gold)}
 
@@ -84,10 +87,9 @@ def _classes(document: Document, systems: Sequence[str], rules: CountingRules) -
         ]
         return [*hits, *others]
 
-    answers = [tuple(selected(document, name, rules)) for name in systems]
     # Systems often give the same answer.
     known = {answer: cases(answer) for answer in set(answers)}
-    return {"gold": [_stored(mention) for mention in gold], "systems": [known[answer] for answer in answers]}
+    return {"gold": list(map(_stored, gold)), "systems": [known[answer] for answer in answers]}
 
 
 def _relations(
@@ -115,7 +117,7 @@ def _stored_link(unit: Mention) -> dict[str, object]:
 
 def _stored(mention: Mention) -> tuple[object, ...]:
     plain = mention.begin, mention.end, mention.label
-    if mention.is_invented:
+    if mention.reason and mention.is_invented:
         return *plain, None, mention.covered("")
     spans = (*plain, mention.fragments) if mention.fragments else plain
     if mention.ids or mention.attributes:
@@ -149,10 +151,11 @@ class Recorder(Mergeable):
             heading = {"schema": ANNOTATIONS_SCHEMA, "corpus": context.corpus, "texts": self._texts, "views": views}
             self._add(to_line(heading) + "\n")
         line: dict[str, Any] = {"id": document.id, "text": document.text if self._texts and document.has_text else None}
-        if unanswered := [name for name in document.layers if not document.layer(name).answered]:
+        if unanswered := [name for name, layer in document._layers.items() if not layer.answered]:
             line["unanswered"] = unanswered
         views = [view.of(document, context.inputs) for view in self._views]
-        self._add(to_line(line | {"views": views if self._texts else without_quotes(views, {})}) + "\n")
+        line["views"] = views if self._texts else without_quotes(views, {})
+        self._add(to_line(line) + "\n")
 
     def _begin_shard(self, context: Context) -> None:
         self._in_shard = True

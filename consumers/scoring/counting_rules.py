@@ -55,6 +55,13 @@ class CountingRules:
     def between_concepts(self) -> bool:
         return isinstance(self.selection, RelationSelection) and self.selection.between_concepts
 
+    @cached_property
+    def takes_mentions_as_given(self) -> bool:
+        """Whether all that are distinct and not empty count, by their spans and labels alone."""
+        selection = self.selection
+        selects = selection.labels or selection.attributes or self.min_score is not None
+        return selection.level == "mention" and not selects
+
     def signature(self, matcher: str | None) -> str:
         """With no matcher, that of a measure which needs none."""
         level, labels = self.selection.level, self.signed_labels or self.selection.labels

@@ -60,9 +60,7 @@ class Evaluation:
         self._unanswered: Counter[str] = Counter()
         self._table = DocumentCounts(corpus=context.corpus, consumer=context.name)
         self._has_gold = False
-        selection = rules.selection
-        selects = selection.labels or selection.attributes or rules.min_score is not None
-        self._is_plain = selection.level == "mention" and not (selects or rules.alternatives or rules.measures)
+        self._is_plain = rules.takes_mentions_as_given and not (rules.alternatives or rules.measures)
 
     def add_if_plain(self, document: Document) -> bool:
         """What `add` does, but sooner, where all mentions count as they are and there is nothing to note."""

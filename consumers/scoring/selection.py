@@ -16,6 +16,7 @@ Group = tuple[str, tuple[str, ...], *tuple[str, ...]]
 """What must be equal before a matcher is asked: the label, the identifiers if they count, and attributes' values."""
 Groups = Mapping[Group, Sequence[Mention]]
 Layers = Mapping[str, Groups]
+_NOTHING_MORE = Mention(0, 0)[3:]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,6 +99,8 @@ def score_order(score: float | None) -> float:
 
 def bare(mention: Mention) -> Mention:
     """Just its span and label, or the string that was invented."""
+    if type(mention) is Mention and mention[3:] == _NOTHING_MORE:
+        return mention
     reason = mention.reason if mention.is_invented else ""
     return new_mention((mention.begin, mention.end, mention.label, (), None, mention.fragments, reason))
 

@@ -19,7 +19,7 @@ from spanbench.framework.storage.manifest import MANIFEST, read_manifest
 from spanbench.framework.storage.outputs import check_outputs
 from spanbench.framework.storage.staging import is_staging, staged, unused_name
 from spanbench.framework.storage.stored_results import TABLES
-from spanbench.framework.storage.tsv import write_tsv
+from spanbench.framework.storage.tsv import as_lines, open_tsv, write_tsv
 
 _DOCUMENT_COLUMNS = ("corpus", "consumer", "system", "matcher", "document", "tp", "fp", "fn", "unanswered")
 
@@ -42,17 +42,25 @@ def write_results(folder: Path, results: Results, resolved_config: dict[str, Any
         write_json(folder / TABLES, {"schema": RESULTS_SCHEMA, "tables": tables})
     columns = [field.name for field in fields(Score)]
     write_tsv(folder / "scores.tsv", columns, (record.values() for record in results.records()))
-    rows = (
-        (table.corpus, table.consumer, system, matcher, document, *counts, int(at in table.unanswered.get(system, ())))
-        for table in results.document_counts
-        for system, matcher in table.counts
-        for at, (document, counts) in enumerate(zip(table.documents, table.of(system, matcher), strict=True))
-    )
-    if revealed := marked_layers(results):
-        marked = ((*row, revealed.get(row[2], "")) for row in rows)
-        write_tsv(folder / "documents.tsv", (*_DOCUMENT_COLUMNS, "oracle"), marked)
-    else:
-        write_tsv(folder / "documents.tsv", _DOCUMENT_COLUMNS, rows)
+    _write_document_counts(folder / "documents.tsv", results)
+
+
+def _write_document_counts(path: Path, results: Results) -> None:
+    """It has a row for each document, system and matcher, so the cells that repeat are formatted once."""
+    revealed = marked_layers(results)
+    write_tsv(path, (*_DOCUMENT_COLUMNS, *["oracle"] * bool(revealed)), ())
+    with open_tsv(path, "a") as stream:
+        for table in results.document_counts:
+            # With an empty cell on either side, these bring their tabs along.
+            documents = list(as_lines(("", document, "") for document in table.documents))
+            for (system, matcher), counts in table.counts.items():
+                head, tail = as_lines([(table.corpus, table.consumer, system, matcher), ("", revealed.get(system))])
+                tail, unanswered = tail if revealed else "", table.unanswered.get(system, ())
+                rows = enumerate(zip(documents, counts[0::3], counts[1::3], counts[2::3], strict=True))
+                stream.writelines(
+                    f"{head}{document}{tp}\t{fp}\t{fn}\t{int(at in unanswered)}{tail}\n"
+                    for at, (document, tp, fp, fn) in rows
+                )
 
 
 def write_json(path: Path, content: object) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from types import SimpleNamespace
+from typing import IO
 
 # The apostrophe is among them so that `unguard` can undo `guard` exactly.
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "'")
@@ -31,7 +32,16 @@ def write_tsv(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]
 
 
 def write_rows(path: Path, mode: str, rows: Iterable[Iterable[object]]) -> None:
-    with path.open(mode, encoding="utf-8", errors="backslashreplace", newline="") as stream:
-        # Before Python 3.13, `csv` quotes a carriage return only if rows end in one. It is cut off again here.
-        lines = SimpleNamespace(write=lambda line: stream.write(line[:-2] + "\n"))
-        csv.writer(lines, delimiter="\t", lineterminator="\r\n").writerows(map(guard, row) for row in rows)
+    with open_tsv(path, mode) as stream:
+        stream.writelines(f"{line}\n" for line in as_lines(rows))
+
+
+def open_tsv(path: Path, mode: str) -> IO[str]:
+    return path.open(mode, encoding="utf-8", errors="backslashreplace", newline="")
+
+
+def as_lines(rows: Iterable[Iterable[object]]) -> Iterator[str]:
+    """Rows, or parts of rows, as they are written."""
+    # Before Python 3.13, `csv` quotes a carriage return only if rows end in one. It is cut off again here.
+    writer = csv.writer(SimpleNamespace(write=lambda line: line[:-2]), delimiter="\t", lineterminator="\r\n")
+    return (writer.writerow(map(guard, row)) for row in rows)

@@ -9,7 +9,7 @@ from spanbench.framework.input.corpus import OpenCorpus, open_corpus
 from spanbench.framework.model import Document
 from spanbench.framework.notes import Notes
 from spanbench.framework.results import Results
-from spanbench.framework.running.by_sentence import as_engines_see
+from spanbench.framework.running.by_sentence import as_engines_see, has_unrelated_sentences
 from spanbench.framework.running.tagging import Tagging
 from spanbench.framework.running.training.sections import add_matrix, add_seen_texts
 from spanbench.framework.running.training.trainer import Trainer
@@ -68,8 +68,9 @@ def _watched(
     seen: Counter[str] = Counter()
     total = 0
     for document in documents:
-        for unit in as_engines_see([document.view(())]):
+        for unit in as_engines_see([document.view(())]) if has_unrelated_sentences(document) else [document]:
             total += 1
-            seen.update(name for name, texts in known.items() if unit.text in texts)
+            for name, texts in known.items():
+                seen[name] += unit.text in texts
         yield document
     add_seen_texts(results, corpus, {name: seen[name] for name in known if seen[name]}, total)
