@@ -233,7 +233,7 @@ _LAYER_DEFAULTS = Layer()[1:]
 
 def plain_layer(mentions: tuple[Mention, ...]) -> Layer:
     """`Layer(mentions)`, in half the time."""
-    return _new_tuple(Layer, (mentions, *_LAYER_DEFAULTS))  # type: ignore[no-any-return]
+    return _new_tuple(Layer, (mentions,) + _LAYER_DEFAULTS)  # type: ignore[no-any-return]  # noqa: RUF005
 
 
 def layer_of(annotations: Iterable[Mention | Relation]) -> Layer:

@@ -22,7 +22,9 @@ class JsonText(str):
 def as_metadata(entries: Mapping[str, Any]) -> dict[str, str]:
     """A record's entries in the form of `Document.metadata`."""
     return {
-        _PREFIX + key: value if isinstance(value, str) else JsonText(_ENCODER.encode(value))
+        _PREFIX + key: value
+        if isinstance(value, str)
+        else JsonText(value if type(value) is int else _ENCODER.encode(value))
         for key, value in entries.items()
         if value is not None
     }

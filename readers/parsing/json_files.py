@@ -11,7 +11,7 @@ from typing import Any
 
 from spanbench.framework.errors import CorpusError, excerpt
 from spanbench.framework.input.files import File
-from spanbench.framework.limits import check_nesting, past_parser_depth
+from spanbench.framework.limits import check_nesting, limit, past_parser_depth
 
 Shortcut = Callable[[list[str], int], object]
 """Is given some lines and the number of the first. Unless it returns None, its result stands for all their values."""
@@ -41,17 +41,18 @@ def json_items(
     file: File, encoding: str, *, whole: bool = False, shortcut: Shortcut | None = None
 ) -> Iterator[tuple[int, Any]]:
     """The values in a file of JSON or JSON Lines, each with its line. An outer array is taken apart, unless `whole`."""
+    deepest = limit("nesting")
     with file.open_text(encoding) as stream:
         number, line = next(((at, line) for at, line in enumerate(stream, file.first_line) if line.strip()), (0, ""))
         try:
-            items = list(_numbered(line.rstrip("\n"), number, file, whole))
+            items = list(_numbered(line.rstrip("\n"), number, file, whole, deepest))
         except CorpusError:
             if file.first_line > 1:
                 raise
             if not is_json(file.head(encoding)) and (refusal := file.refusal(encoding)):
                 raise refusal from None
             # The first line is no whole value, so this is not JSON Lines.
-            yield from _numbered(line + stream.read(), number, file, whole)
+            yield from _numbered(line + stream.read(), number, file, whole, deepest)
             return
         yield from items
         while lines := stream.readlines(_BLOCK_CHARACTERS):
@@ -60,16 +61,18 @@ def json_items(
                 yield first, block
                 continue
             for at, line in enumerate(lines, first):
-                yield from list(_numbered(line.rstrip("\n"), at, file, whole))
+                yield from list(_numbered(line.rstrip("\n"), at, file, whole, deepest))
 
 
-def _numbered(source: str, first_line: int, file: File, whole: bool) -> Iterator[tuple[int, Any]]:
+def _numbered(source: str, first_line: int, file: File, whole: bool, deepest: int) -> Iterator[tuple[int, Any]]:
     line, counted = first_line, 0
+    may_be_too_deep = len(source) > _BLOCK_CHARACTERS or source.count("{") + source.count("[") >= deepest
     try:
         for position, value in _values(source, whole):
             line += source.count("\n", counted, position)
             counted = position
-            check_nesting(value)
+            if may_be_too_deep:
+                check_nesting(value)
             yield line, value
     except CorpusError as error:
         raise error.at(file.path, line) from None

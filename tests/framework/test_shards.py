@@ -15,7 +15,7 @@ from spanbench.framework.input import files, shards, shelf
 from spanbench.framework.input.streaming import Stream
 from spanbench.framework.running import runner, sharding
 from spanbench.framework.running.workers import worker
-from spanbench.readers.formats.json import jsonl, plain_lines
+from spanbench.readers.formats.json import plain_lines
 from spanbench.readers.parsing import json_files
 
 TEXT = "TP53 and BRCA1: binds é p21 in cells"
@@ -56,6 +56,21 @@ ODD_LINES = [
     lambda line: line * 2,
     lambda line: "",
 ]
+OTHER_KEYS = [
+    "year",
+    "meta",
+    "metadata",
+    "pmid",
+    "Year",
+    "answer",
+    "label",
+    "start",
+    "end",
+    "sents",
+    "words",
+    "_annotator_id",
+]
+VALUES = [None, "", 7, 2.0, 1e30, True, "reject", {"year": 1}, {}, [], [[0, 4, "X"]]]
 OPTIONS = [
     {},
     {"intervals": True, "resamples": 100},
@@ -69,12 +84,13 @@ OPTIONS = [
 ]
 
 
-def lines(rng, size, odd_spans=(), odd_lines=()):
+def lines(rng, size, odd_spans=(), odd_lines=(), others=()):
     for number in range(size):
         places = sorted(rng.sample(PLACES, rng.randrange(3)))
         spans = [{"start": begin, "end": end, "label": rng.choice(["GENE", "X"])} for begin, end in places]
         spans = [span | rng.choice(odd_spans) if odd_spans and rng.random() < 0.1 else span for span in spans]
-        line = json.dumps({"id": f"d{number:03}", "text": TEXT, "spans": spans}) + "\n"
+        metadata = {key: rng.choice(VALUES) if rng.random() < 0.2 else "x" for key in others}
+        line = json.dumps({"id": f"d{number:03}", "text": TEXT, "spans": spans, **metadata}) + "\n"
         yield rng.choice(odd_lines)(line) if odd_lines and rng.random() < 0.05 else line
 
 
@@ -122,13 +138,13 @@ def three_ways(monkeypatch, small_shards):
         function = getattr(owner, name)
         monkeypatch.setattr(owner, name, call)
 
-    for owner, name in ((runner, "_run_streaming"), (plain_lines, "plain_records")):
+    for owner, name in ((runner, "_run_streaming"), (plain_lines.Shape, "records")):
         counted(owner, name)
 
     def compare(call):
         with monkeypatch.context() as plainly:
             plainly.setattr(runner, "_obstacle_to_streaming", lambda pipeline: "a test")
-            plainly.setattr(jsonl, "_PLAIN_KEYS", ())
+            plainly.setattr(plain_lines, "shape_of", lambda keys, spans_key: None)
             plainly.setattr("spanbench.consumers.scoring.evaluation.Evaluation.add_if_plain", lambda *_: False)
             expected = outcome(call)
         assert outcome(call) == expected
@@ -143,11 +159,12 @@ def test_json_lines_give_the_same_in_all_three_ways(three_ways, write, seeds):
     for seed in seeds:
         rng = random.Random(seed)
         odd = rng.sample(ODD_SPANS, rng.randrange(4)), rng.sample(ODD_LINES, rng.choice([0, 0, 1]))
+        odd += (rng.sample(OTHER_KEYS, rng.choice([0, 1, 2])),)
         paths = [write(f"{name}.jsonl", "".join(lines(rng, 24, *odd))) for name in ("gold", "a", "b")]
         call, options = rng.choice([spanbench.score, spanbench.score, spanbench.compare]), rng.choice(OPTIONS)
         options = options if call is spanbench.score else {"resamples": 100}
         taken = three_ways(lambda **more: call(*paths, **options, **more))  # noqa: B023
-    assert min(taken["shards"], taken["plain_records"], taken["_run_streaming"] - taken["shards"]) > len(seeds) // 8
+    assert min(taken["shards"], taken["records"], taken["_run_streaming"] - taken["shards"]) > len(seeds) // 8
 
 
 @pytest.mark.parametrize(
@@ -298,3 +315,20 @@ def test_a_large_corpus_is_parsed_once(monkeypatch, metadata):
         assert (one.id, one.gold[0].end) == (other.id, other.gold[0].end) == (str(number), number % 9)
     assert len(passes) == 1
     assert any(isinstance(batch, int) for batch in corpus._corpus._gold._batches) == (not metadata)
+
+
+def test_lines_with_metadata_read_alike_in_blocks_and_one_by_one(write, monkeypatch, small_shards):
+    def outcome(path):
+        try:
+            corpus = spanbench.read(path, trust_offsets=True)
+        except SpanbenchError as error:
+            return str(error)
+        return [(each.id, each.text, each.gold, list(each.metadata.items())) for each in corpus], corpus.notes
+
+    for seed, key in enumerate(OTHER_KEYS * 2):
+        rng = random.Random(seed)
+        path = write("gold.jsonl", "".join(lines(rng, 40, ODD_SPANS[:12], others=[key, rng.choice(OTHER_KEYS[:4])])))
+        in_blocks = outcome(path)
+        with monkeypatch.context() as patch:
+            patch.setattr(plain_lines, "shape_of", lambda keys, spans_key: None)
+            assert in_blocks == outcome(path)

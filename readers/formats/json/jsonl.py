@@ -27,8 +27,6 @@ from spanbench.readers.parsing.json_files import is_json, json_format, json_item
 _SUFFIXES = {".jsonl", ".ndjson"}
 _PROBED_FILES = 40
 _FIRST_OBJECT = re.compile(r"\{.*\}\s*\n\{")
-# Those keys for spans that are no sign of doccano.
-_PLAIN_KEYS = ("spans", "entities", "ents", "mentions", "annotations")
 _PLAIN_DEPTH = 4
 
 
@@ -131,6 +129,7 @@ class _Reading(Reading):
         self.by_line = len(files) == 1 and _FIRST_OBJECT.match(files[0].head(reader.encoding)) is not None
         # Whether some line was read whose meaning depends on those of other shards.
         self._is_entangled = False
+        self._last_keys: tuple[str, ...] = ()
         self._declared = declared = mapping_from(reader.mapping) if reader.mapping else JsonMapping()
         mapping = declared.over(TOOLS[self._tool].mapping) if self._tool else declared
         keys = mapping.keys()
@@ -253,6 +252,7 @@ class _Reading(Reading):
                     continue
                 try:
                     entries = entries_of(item)
+                    self._last_keys = tuple(entries)
                     if not self._is_wanted(entries, line):
                         continue
                     input_hash = None if entries.get("_input_hash") is None else name(entries["_input_hash"])
@@ -277,12 +277,13 @@ class _Reading(Reading):
         return json_items(file, reader.encoding, shortcut=shortcut)
 
     def _plain_block(self, file: File, lines: list[str], first: int) -> _PlainBlock | None:
-        """Only under a key, and with labels, that the general way has met and accepted."""
-        if (key := self._maker.used_key) not in _PLAIN_KEYS or limit("nesting") < _PLAIN_DEPTH:
+        """Only with the keys of the line before, and with labels that the general way has met and accepted."""
+        if self._maker.used_key is None or limit("nesting") < _PLAIN_DEPTH:
             return None
-        from spanbench.readers.formats.json.plain_lines import plain_records
+        from spanbench.readers.formats.json.plain_lines import shape_of
 
-        records = plain_records(lines, first, file.path, key, self._spans.labels - {"O"})
+        shape = shape_of(self._last_keys, self._maker.used_key)
+        records = shape and shape.records(lines, first, file.path, self._spans.labels - {"O"}, self._notes)
         return None if records is None else _PlainBlock(records)
 
     def _is_wanted(self, entries: dict[str, Any], line: int) -> bool:
