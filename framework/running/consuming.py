@@ -24,7 +24,7 @@ class Consumers:
         self.notes, self._in_shard = notes, in_shard
         self._pipeline, self._corpus, self._folder, self._results = pipeline, corpus, folder, results
         self._notes = notes.about(corpus) if len(pipeline.corpora) > 1 else notes
-        self.running: list[tuple[Consumer, Context, Mergeable]] = []
+        self.running: list[tuple[Consumer, Context]] = []
 
     def begin(
         self,

@@ -1,8 +1,8 @@
 """BioC, as XML or as JSON."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 from spanbench.framework.attributes import value_from_text
@@ -10,6 +10,7 @@ from spanbench.framework.errors import CorpusError, suggest
 from spanbench.framework.input.files import Probe
 from spanbench.framework.input.identifiers import ID_INFONS, noted_identifiers
 from spanbench.framework.input.record import Record
+from spanbench.framework.input.shards import Bundle, NeedsWholeCorpus, Reading, ShardedReader, each_file, files_of
 from spanbench.framework.input.units import Unit, utf8
 from spanbench.framework.limits import limit
 from spanbench.framework.model import UNLABELED, AttributeValue, Mention, new_mention
@@ -28,7 +29,6 @@ from spanbench.readers.formats.bioc.relations import read_relations
 from spanbench.readers.parsing.corpus_files import corpus_files, fitting_suffixes
 from spanbench.readers.parsing.json_files import json_format
 from spanbench.readers.parsing.passages import lay_out
-from spanbench.readers.parsing.two_sided import TwoSidedReader
 from spanbench.readers.parsing.unread import note_unread
 from spanbench.readers.parsing.xml_files import root_tag
 
@@ -37,7 +37,7 @@ _Meaning = tuple[str | None, str, dict[str, AttributeValue]]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Bioc(TwoSidedReader):
+class Bioc(ShardedReader):
     """BioC XML or JSON. Passages lie at their offsets, which count characters or UTF-8 bytes.
 
     `label_infon` and `id_infon` name the infons that hold an annotation's label and its identifiers. Its
@@ -51,40 +51,8 @@ class Bioc(TwoSidedReader):
     def recognizes(cls, probe: Probe) -> bool:
         return bool(fitting_suffixes(probe, _fits))
 
-    def _records(self, notes: Notes, *, predictions: bool) -> Iterator[Record]:
-        # Gaps become spaces, so a few bytes of offset could ask for any amount of memory.
-        in_one = limit("gaps")
-        spare = 100 * in_one
-        infons: set[str] = set()
-        unread: set[str] = set()
-        of_relations: set[str] = set()
-        around: set[str] = set()
-
-        @lru_cache(maxsize=SHARED_INFONS)
-        def meaning_of(own: Infons) -> _Meaning:
-            infons.update(own.values)
-            return self._meaning(own)
-
-        for file in corpus_files(self.path, self.encoding, _fits, notes):
-            head = file.head(self.encoding).lstrip()
-            if not head:
-                continue
-            for parts in from_json(file, self.encoding) if head[0] in "{[" else from_xml(file):
-                record = Record(id=parts.id, text=None, path=file.path, line=parts.line)
-                try:
-                    mentions = _add_mentions(record, parts.annotations, meaning_of, unread, notes)
-                    if parts.relations:
-                        of_relations |= read_relations(record, parts, mentions, notes)
-                    _set_text(record, parts, min(spare, in_one), notes, predictions)
-                except CorpusError as error:
-                    raise in_document(error, parts, file) from None
-                spare -= max(0, len(record.text or "") - 2 * sum(len(piece.text) for piece in parts.pieces))
-                around |= parts.infons
-                yield record
-        self._check_infons(infons, notes)
-        note_unread("infons of annotations", unread - {self.label_infon.lower(), "score", "compositerole"}, notes)
-        note_unread("infons of relations", of_relations, notes)
-        note_unread("infons of documents and passages", around, notes)
+    def _open(self, notes: Notes, *, predictions: bool) -> tuple[Reading, dict[str, Bundle]]:
+        return _Reading(self, notes, predictions), each_file(corpus_files(self.path, self.encoding, _fits, notes))
 
     def _meaning(self, infons: Infons) -> _Meaning:
         values, label_infon = infons.values, self.label_infon.lower()
@@ -110,6 +78,61 @@ class Bioc(TwoSidedReader):
             notes.add(f"if one of the infons {others} holds the label, name it with --with label_infon=NAME")
         elif others and not self.id_infon and found.isdisjoint(ID_INFONS):
             notes.add(f"if one of the infons {others} holds identifiers, name it with --with id_infon=NAME")
+
+
+@dataclass
+class _Reading(Reading):
+    reader: Bioc
+    notes: Notes
+    predictions: bool
+    # Gaps become spaces, so a few bytes of offset could ask for any amount of memory.
+    gaps: int = 0
+    # The names of all infons of annotations, and of those infons that are not read.
+    infons: set[str] = field(default_factory=set)
+    unread: set[str] = field(default_factory=set)
+    of_relations: set[str] = field(default_factory=set)
+    around: set[str] = field(default_factory=set)
+
+    def records(self, bundles: Mapping[str, Bundle]) -> Iterator[Record]:
+        encoding, notes, in_one = self.reader.encoding, self.notes, limit("gaps")
+
+        @lru_cache(maxsize=SHARED_INFONS)
+        def meaning_of(own: Infons) -> _Meaning:
+            self.infons.update(own.values)
+            return self.reader._meaning(own)
+
+        for file in files_of(bundles):
+            head = file.head(encoding).lstrip()
+            if not head:
+                continue
+            for parts in from_json(file, encoding) if head[0] in "{[" else from_xml(file):
+                record = Record(id=parts.id, text=None, path=file.path, line=parts.line)
+                try:
+                    mentions = _add_mentions(record, parts.annotations, meaning_of, self.unread, notes)
+                    if parts.relations:
+                        self.of_relations |= read_relations(record, parts, mentions, notes)
+                    _set_text(record, parts, min(100 * in_one - self.gaps, in_one), notes, self.predictions)
+                except CorpusError as error:
+                    raise in_document(error, parts, file) from None
+                self.gaps += max(0, len(record.text or "") - 2 * sum(len(piece.text) for piece in parts.pieces))
+                self.around |= parts.infons
+                yield record
+
+    def merge(self, later: "_Reading") -> None:
+        self.gaps += later.gaps
+        if self.gaps > 99 * limit("gaps"):
+            raise NeedsWholeCorpus("its gaps are near their limit")
+        self.infons |= later.infons
+        self.unread |= later.unread
+        self.of_relations |= later.of_relations
+        self.around |= later.around
+
+    def finish(self) -> None:
+        self.reader._check_infons(self.infons, self.notes)
+        read = {self.reader.label_infon.lower(), "score", "compositerole"}
+        note_unread("infons of annotations", self.unread - read, self.notes)
+        note_unread("infons of relations", self.of_relations, self.notes)
+        note_unread("infons of documents and passages", self.around, self.notes)
 
 
 def _add_mentions(

@@ -282,8 +282,9 @@ class _Reading(Reading):
             return None
         from spanbench.readers.formats.json.plain_lines import shape_of
 
-        shape = shape_of(self._last_keys, self._maker.used_key)
-        records = shape and shape.records(lines, first, file.path, self._spans.labels - {"O"}, self._notes)
+        if (shape := shape_of(self._last_keys, self._maker.used_key)) is None:
+            return None
+        records = shape.records(lines, first, file.path, self._spans.labels - {"O"}, self._notes)
         return None if records is None else _PlainBlock(records)
 
     def _is_wanted(self, entries: dict[str, Any], line: int) -> bool:

@@ -36,14 +36,15 @@ class CasJson(UimaReader):
             return False
         return json_format(file.head(self.encoding)) in ("cas-json", None)
 
-    def tables(self, files: list[File], descriptors: list[File], notes: Notes) -> Iterator[CasTables]:
-        declared: tuple[str, ...] = ()
+    def tables(
+        self, files: list[File], types: tuple[str, ...], descriptors: list[File], notes: Notes
+    ) -> Iterator[CasTables]:
         for file in files:
             content = self._content(file)
             if not (own_types := content.get("%TYPES")):
-                declared = declared or self.declared_types(descriptors, notes)
+                types = types or self.declared_types(descriptors, notes)
             with loading(file):
-                data = tables_of(content, _descriptors(json.dumps(own_types)) if own_types else declared)
+                data = tables_of(content, _descriptors(json.dumps(own_types)) if own_types else types)
             del content  # It takes several times the memory of the tables.
             yield data
 

@@ -2,8 +2,8 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import ClassVar
@@ -12,6 +12,7 @@ from spanbench.framework.errors import CorpusError, suggest
 from spanbench.framework.input.file_names import is_stem_for
 from spanbench.framework.input.files import File, files_beside, files_in, is_folder, one_file
 from spanbench.framework.input.record import Record
+from spanbench.framework.input.shards import Bundle, Reading, ShardedReader, each_file, files_of
 from spanbench.framework.model import GOLD
 from spanbench.framework.notes import Notes
 from spanbench.framework.uima.choice import AnnotationReader, TypeChoice, type_names
@@ -24,7 +25,6 @@ from spanbench.readers.formats.uima.checks import checked, loading
 from spanbench.readers.formats.uima.sources import Sources
 from spanbench.readers.parsing.corpus_files import is_documentation
 from spanbench.readers.parsing.project_exports import annotators_of, work_of
-from spanbench.readers.parsing.two_sided import TwoSidedReader
 from spanbench.readers.parsing.xml_files import parse_xml, root_tag
 
 NAMED_ENTITY = "de.tudarmstadt.ukp.dkpro.core.api.ner.type.NamedEntity"
@@ -32,7 +32,7 @@ _BACKGROUND = (".segmentation.", ".metadata.", ".lexmorph.", ".clarin.webanno.ap
 
 
 @dataclass(frozen=True, kw_only=True)
-class UimaReader(TwoSidedReader, ReadsTypes):
+class UimaReader(ShardedReader, ReadsTypes):
     """Mentions are the annotations of `type`, labelled by `feature` and identified by `id_feature`.
 
     Without `type` they are spanbench's own mentions of `layer`, or else DKPro's NamedEntity. With both, they are
@@ -67,8 +67,14 @@ class UimaReader(TwoSidedReader, ReadsTypes):
     def is_cas(self, file: File) -> bool:
         raise NotImplementedError
 
-    def tables(self, files: list[File], descriptors: list[File], notes: Notes) -> Iterator[CasTables]:
-        """The CAS of each of `files`. `descriptors` are the type systems that came with them."""
+    def common_types(self, files: list[File], descriptors: list[File], notes: Notes) -> tuple[str, ...]:
+        """The types of all `files`, where each cannot have its own. `descriptors` are those that came with them."""
+        return ()
+
+    def tables(
+        self, files: list[File], types: tuple[str, ...], descriptors: list[File], notes: Notes
+    ) -> Iterator[CasTables]:
+        """The CAS of each of `files`. `types` are the common ones."""
         raise NotImplementedError
 
     def input_paths(self) -> list[Path]:
@@ -122,49 +128,18 @@ class UimaReader(TwoSidedReader, ReadsTypes):
         files, _ = unpacked(self.path, self.suffix)
         return annotators_of(self._documents(files, Notes()), notes, unfinished=self.unfinished)
 
-    def _records(self, notes: Notes, *, predictions: bool) -> Iterator[Record]:
+    def _open(self, notes: Notes, *, predictions: bool) -> tuple[Reading, dict[str, Bundle]]:
         files, is_project = unpacked(self.path, self.suffix)
         documents = self._documents(files, notes)
         if is_project or self.annotator is not None:
             documents = work_of(
                 documents, self.annotator, self.path, notes, predictions=predictions, unfinished=self.unfinished
             )
-        tables = self.tables(documents, self._descriptors(files), notes)
-        sources = Sources(self.layer, predictions, notes)
-        unread: Counter[str] = Counter()
+        descriptors = self._descriptors(files)
+        types = self.common_types(documents, descriptors, notes)
         missing = set(self._choice.types if documents else ())
-        readers: dict[TypeTable, AnnotationReader] = {}
-        for file, data in zip(documents, tables, strict=True):
-            with loading(file):
-                cas = checked(data, file, self._is_scored, notes)
-            try:
-                record, chosen = self._record(cas, sources, readers)
-            except CorpusError as error:
-                raise error.at(file.path) from None
-            except (AttributeError, KeyError, TypeError, ValueError) as error:
-                # A reference or an array may lead to a structure of any type.
-                message = f"is not a usable CAS: a value does not fit its type ({error})"
-                raise CorpusError(message, path=file.path, hint="Export it again.") from error
-            if record.id is None or not is_stem_for(file.stem, record.id):
-                record.id = file.stem
-            record.path = file.path
-            # A type that is named may go unused; a guessed one must be in use where others are.
-            missing -= set(missing if chosen is None else chosen if self.type or record.mentions else ())
-            unread.update(_unread_types(cas, [*(chosen or {}).values(), *(self.scored_types or ())]))
-            yield record
-        if missing and self.type:
-            name = min(missing)
-            raise CorpusError(f"has no annotation type '{name}'", path=self.path, hint=suggest(name, unread))
-        if missing and unread and self.scored_types is None:
-            hint = f"Name the type to read, as in --with type={unread.most_common(1)[0][0]} (`type` in a config)."
-            types = ", ".join(sorted(unread))
-            raise CorpusError(f"has no NamedEntity; its types are {types}", path=self.path, hint=hint)
-        try:
-            sources.finish(", ".join(type_names(self.type)) or "NamedEntity")
-        except CorpusError as error:
-            raise error.at(self.path) from None
-        for name, times in sorted(unread.items()):
-            notes.count("annotations of other types, kept but not scored", name.rpartition(".")[2], times=times)
+        pinned = [file.pinned() or file for file in descriptors]
+        return _Reading(self, types, pinned, Sources(self.layer, predictions, notes), missing), each_file(documents)
 
     def _record(
         self, cas: TabledCas, sources: Sources, readers: dict[TypeTable, AnnotationReader]
@@ -226,6 +201,61 @@ class UimaReader(TwoSidedReader, ReadsTypes):
         option = "--pred-with" if predictions else "--gold-with"
         hint = f"Name one, as in {option} layer={layers[-1]} (`layer` in a config)."
         raise CorpusError(f"has several layers: {', '.join(layers)}", hint=hint)
+
+
+@dataclass
+class _Reading(Reading):
+    reader: UimaReader
+    types: tuple[str, ...]
+    descriptors: list[File]
+    sources: Sources
+    # The chosen types that no document so far has, and the annotations of other types.
+    missing: set[str]
+    unread: Counter[str] = field(default_factory=Counter)
+
+    def records(self, bundles: Mapping[str, Bundle]) -> Iterator[Record]:
+        reader, sources, notes, documents = self.reader, self.sources, self.sources.notes, files_of(bundles)
+        tables = reader.tables(documents, self.types, self.descriptors, notes)
+        readers: dict[TypeTable, AnnotationReader] = {}
+        for file, data in zip(documents, tables, strict=True):
+            with loading(file):
+                cas = checked(data, file, reader._is_scored, notes)
+            try:
+                record, chosen = reader._record(cas, sources, readers)
+            except CorpusError as error:
+                raise error.at(file.path) from None
+            except (AttributeError, KeyError, TypeError, ValueError) as error:
+                # A reference or an array may lead to a structure of any type.
+                message = f"is not a usable CAS: a value does not fit its type ({error})"
+                raise CorpusError(message, path=file.path, hint="Export it again.") from error
+            if record.id is None or not is_stem_for(file.stem, record.id):
+                record.id = file.stem
+            record.path = file.path
+            # A type that is named may go unused; a guessed one must be in use where others are.
+            self.missing -= set(self.missing if chosen is None else chosen if reader.type or record.mentions else ())
+            self.unread.update(_unread_types(cas, [*(chosen or {}).values(), *(reader.scored_types or ())]))
+            yield record
+
+    def merge(self, later: "_Reading") -> None:
+        self.sources.merge(later.sources)
+        self.missing &= later.missing
+        self.unread.update(later.unread)
+
+    def finish(self) -> None:
+        reader, sources, notes = self.reader, self.sources, self.sources.notes
+        if self.missing and reader.type:
+            name = min(self.missing)
+            raise CorpusError(f"has no annotation type '{name}'", path=reader.path, hint=suggest(name, self.unread))
+        if self.missing and self.unread and reader.scored_types is None:
+            hint = f"Name the type to read, as in --with type={self.unread.most_common(1)[0][0]} (`type` in a config)."
+            types = ", ".join(sorted(self.unread))
+            raise CorpusError(f"has no NamedEntity; its types are {types}", path=reader.path, hint=hint)
+        try:
+            sources.finish(", ".join(type_names(reader.type)) or "NamedEntity")
+        except CorpusError as error:
+            raise error.at(reader.path) from None
+        for name, times in sorted(self.unread.items()):
+            notes.count("annotations of other types, kept but not scored", name.rpartition(".")[2], times=times)
 
 
 @cache

@@ -68,6 +68,15 @@ class Sources:
                     else map(CasItem, structures)
                 )
 
+    def merge(self, later: "Sources") -> None:
+        """Remember what was met in the next shard too."""
+        for own, further in ((self._makers, later._makers), (self._changers, later._changers)):
+            for name, layers in further.items():
+                own.setdefault(name, set()).update(layers)
+        self._holders |= later._holders
+        self._any_read |= later._any_read
+        self._with_mentions |= later._with_mentions
+
     def finish(self, type_name: str) -> None:
         """Refuse what was read if it mixed rivals, or missed what the engines found."""
         option = "--pred-with" if self.predictions else "--gold-with"

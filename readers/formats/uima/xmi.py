@@ -42,8 +42,12 @@ class Xmi(UimaReader):
     def is_cas(self, file: File) -> bool:
         return file.suffix == ".xmi" or (file.suffix == ".xml" and _fits(file.head()))
 
-    def tables(self, files: list[File], descriptors: list[File], notes: Notes) -> Iterator[CasTables]:
-        types = self.declared_types(descriptors, notes, () if descriptors else _guessed_types(files, notes))
+    def common_types(self, files: list[File], descriptors: list[File], notes: Notes) -> tuple[str, ...]:
+        return self.declared_types(descriptors, notes, () if descriptors else _guessed_types(files, notes))
+
+    def tables(
+        self, files: list[File], types: tuple[str, ...], descriptors: list[File], notes: Notes
+    ) -> Iterator[CasTables]:
         for file in files:
             root, has_stand_ins = _root(file)
             with loading(file):
