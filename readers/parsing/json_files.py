@@ -142,6 +142,7 @@ def is_json(head: str) -> bool:
     return _OPENING.match(head) is not None
 
 
+@lru_cache(maxsize=64)  # Several readers ask about the same files.
 def json_format(head: str) -> str | None:
     """The reader for a file that starts so. One function decides for all, so no two of them can fit."""
     if not is_json(head):
