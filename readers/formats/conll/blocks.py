@@ -10,14 +10,16 @@ from itertools import accumulate, islice
 from spanbench.framework.errors import CorpusError
 from spanbench.framework.input.files import File
 from spanbench.framework.input.tags import TagDecoder, TagError
-from spanbench.framework.model import Mention, plain_mentions
+from spanbench.framework.model import Mention, new_mention
 
 _CHUNK = 200_000
 # What may be a document marker, a comment or a quoted cell. Apart, each is found by its first character: quickly.
 _ODD = [re.compile(pattern) for pattern in ("-[Dd][Oo][Cc]", "#[# ]", '".*"')]
 _SPACE = re.compile(" ")
 _BLANK_LINES = re.compile("\n\n+")
-_TAG = re.compile("\t([^\n\r]+)")
+# A tag; the label, if it is B or I; the rows that carry that mention on with I; and the end of the last row.
+_TAGS = re.compile(r"\t([BI]-([^ \t\n\r]+)|[^ \t\n\r]+)((?:\n[^ \t\n\r]+\tI-\2(?=\n))*)(\n\n?)")
+_SEPARATORS = {"\n": " ", "\n\n": "\r"}
 _CONTENT = bytes(set(range(256)) - set(b"\t\n\r"))
 _ENDS_ALIKE = bytes.maketrans(b"\r", b"\n")
 _GAPS_ALIKE = bytes.maketrans(b"\t\r", b"\n\n")
@@ -41,30 +43,46 @@ def read_block(
     block: str, decoder: TagDecoder, *, columns: int, token_at: int, tag_at: int, offset: int
 ) -> tuple[str, list[Mention]] | None:
     """The text of whole sentences and its mentions, counted from `offset`. None unless every row is in order."""
-    # From here on a row ends in "\n", or in "\r" if it ends a sentence. Reading has left no other "\r".
-    rows = _BLANK_LINES.sub("\r", block.lstrip("\n")).replace(" ", "\t")
-    if not rows.endswith("\r") or not _is_regular(rows, columns):
-        return None
+    rows = block.lstrip("\n").replace(" ", "\t")
     if (columns, token_at) != (2, 0):
         rows = _two_columns(rows, columns, token_at, tag_at)
-    # Most tokens are outside, and need no step of their own. Each piece that is left ends in a tagged token.
-    parts = _TAG.split(rows.replace("\tO\n", "\n").replace("\tO\r", "\r"))
-    pieces, tags = parts[::2], parts[1::2]
-    tokens = "".join(pieces)
-    ends = list(accumulate(map(len, pieces[:-1])))
-    find = tokens.replace("\r", "\n").rfind
-    begins = [find("\n", 0, end) + 1 for end in ends]
-    # A token reaches to where the next begins, so that the two touch. A sentence's last must touch none: its end
+    parts = _split_at_tags(rows) or _split_at_tags(_BLANK_LINES.sub("\n\n", rows))
+    if not parts:
+        return None
+    pieces, tags, labels, later_rows, row_ends = (parts[at::5] for at in range(5))
+    # The text runs in threes: up to the end of a tagged token, the tokens that carry it on, and what follows them.
+    thirds = [""] * (3 * len(tags) + 1)
+    thirds[0::3], thirds[2::3] = pieces, map(_SEPARATORS.__getitem__, row_ends)
+    thirds[1::3] = [later and later.replace("\tI-" + label, "") for later, label in zip(later_rows, labels, strict=True)]
+    text = "".join(thirds).replace("\n", " ").replace("\r", "\n")
+    spaced = text.replace("\n", " ")
+    if not text.endswith("\n") or spaced.startswith(" ") or "  " in spaced:
+        return None
+    ends = list(accumulate(map(len, thirds)))
+    find = spaced.rfind
+    begins = [find(" ", 0, end) + 1 for end in ends[0::3]]
+    # Tokens reach to where the next begins, so that the two touch. A sentence's last must touch none: its end
     # is made negative.
-    afters = [end + 1 if tokens[end] == "\n" else ~end for end in ends]
+    afters = [end + 1 if text[end] == " " else ~end for end in ends[1::3]]
     try:
-        spans = decoder.decode_tagged(zip(begins, afters, tags, strict=True))
+        spans = decoder.decode_tagged(zip(begins, afters, tags, strict=False))
     except TagError:
         return None
-    mentions = plain_mentions(
-        [(offset + begin, offset + (after - 1 if after > 0 else ~after), label) for begin, after, label in spans]
-    )
-    return tokens[:-1].replace("\n", " ").replace("\r", "\n"), mentions
+    mentions = [
+        new_mention((offset + begin, offset + (after - 1 if after > 0 else ~after), label, (), None, (), ""))
+        for begin, after, label in spans
+    ]
+    return text[:-1], mentions
+
+
+def _split_at_tags(rows: str) -> list[str] | None:
+    """None unless every row has two cells. Most tokens are outside, and need no step of their own.
+
+    Between the tags, a token ends in a space, or in "\\r" if it ends a sentence. Reading has left no other "\\r".
+    """
+    parts = _TAGS.split("\r".join(rows.replace("\tO\n", " ").split(" \n")))
+    between = "".join(parts[::5])
+    return None if "\t" in between or "\n" in between else parts
 
 
 def _chunks(file: File, encoding: str, skip: int) -> Iterator[str]:
@@ -110,8 +128,12 @@ def _is_regular(rows: str, columns: int) -> bool:
 
 
 def _two_columns(rows: str, columns: int, token_at: int, tag_at: int) -> str:
+    """Empty unless the rows are regular."""
+    rows = _BLANK_LINES.sub("\r", rows)
+    if not rows.endswith("\r") or not _is_regular(rows, columns):
+        return ""
     cells = rows.replace("\n", "\t\n\t").replace("\r", "\t\r\t").split("\t")[:-1]
     width = columns + 1
     kept = ["\t"] * (4 * (len(cells) // width))
     kept[0::4], kept[2::4], kept[3::4] = cells[token_at::width], cells[tag_at::width], cells[columns::width]
-    return "".join(kept)
+    return "".join(kept).replace("\r", "\n\n")
