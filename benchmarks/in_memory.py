@@ -6,7 +6,6 @@ It stops unless each pair gives the same answer. seqeval comes with the extra `b
 """
 
 import argparse
-import random
 import statistics
 import sys
 import time
@@ -14,27 +13,15 @@ import warnings
 from collections import defaultdict
 from functools import partial
 from itertools import chain, count
-from pathlib import Path
 
 import numpy as np
-from scoring_inputs import tagged_sentences
+from scoring_inputs import one_label_sentences, tagged_sentences
 
 import spanbench
 import spanbench.seqeval
-from spanbench.framework.config.locations import find_input
 
 
-def one_label(tokens):
-    """BC2GM's test set as often as fits (nine times in 1.3 million tokens), with 15% of its tags turned into O."""
-    text = find_input("bc2gm-conll/test.tsv", Path.cwd()).read_text("utf-8")
-    blocks = text.strip().split("\n\n") * max(1, tokens // len(text.split("\t")))
-    gold = [[line.rpartition("\t")[2] for line in block.split("\n")] for block in blocks[: tokens // 20]]
-    rng = random.Random(0)
-    return gold, [["O" if rng.random() < 0.15 else tag for tag in tags] for tags in gold]
-
-
-def mix(tokens):
-    sentences = tagged_sentences(tokens)
+def tags_of(sentences):
     return [each.gold for each in sentences], [each.predicted for each in sentences]
 
 
@@ -110,7 +97,8 @@ def main():
     parser.add_argument("--tokens", type=int, default=1_300_000)
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
-    workloads = {"One label": one_label(arguments.tokens), "The mix": mix(arguments.tokens)}
+    workloads = {"One label": tags_of(one_label_sentences(arguments.tokens))}
+    workloads["The mix"] = tags_of(tagged_sentences(arguments.tokens))
     workloads["A dev set"] = [side[:2000] for side in workloads["The mix"]]
     workloads["A batch"] = [side[:32] for side in workloads["One label"]]
     for name, (gold, _) in workloads.items():

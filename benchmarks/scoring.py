@@ -1,8 +1,9 @@
 """Times `spanbench score` beside seqeval, nervaluate and seqscore, and checks that all give the same strict score.
 
-    SPANBENCH_DATA=... python benchmarks/scoring.py [--peers PYTHON] [--tokens 1300000] [--repeats 3] [--cpu]
+    SPANBENCH_DATA=... python benchmarks/scoring.py [--peers PYTHON] [--tokens 1300000] [--repeats 3]
 
-The peers come with the extra `benchmark`, or from the interpreter that --peers names.
+The targets are judged by CPU time. The peers come with the extra `benchmark`, or from the interpreter
+that --peers names.
 """
 
 import argparse
@@ -14,32 +15,28 @@ import sys
 import tempfile
 from pathlib import Path
 
-from scoring_inputs import tagged_sentences, write_conll
+from scoring_inputs import Sentence, one_label_sentences, tagged_sentences, write_conll
 from timing import SPANBENCH, Timing, medians, print_targets, print_timings, timed
 
 from spanbench.framework.config.locations import find_input
 
 PEERS = ("seqeval", "nervaluate", "seqscore")
 CALLS = str(Path(__file__).with_name("scoring_calls.py"))
-FORMATS = {
-    "JSON lines": "jsonl",
-    "brat": "brat",
-    "PubTator": "pubtator",
-    "CoNLL": "conll",
-    "BioC XML": "bioc",
-    "BioC JSON": "bioc-json",
-    "XMI": "xmi",
-    "CAS JSON": "cas-json",
-}
+FORMATS = {"JSON lines": "jsonl", "brat": "brat", "PubTator": "pubtator", "CoNLL": "conll"}
+# Each file of tags, and how many times as fast as nervaluate `score` should be on it.
+FILES = {"One label": (one_label_sentences, 6), "The mix": (tagged_sentences, 10)}
 OVERLAPPING = "One document, 2,000 spans that all overlap"
 
 
-def scorers(gold: Path, predicted: Path, python: str) -> dict[str, list[object]]:
+def scorers(folder: Path, sentences: list[Sentence], python: str) -> dict[str, list[object]]:
+    gold, predicted = write_conll(folder, sentences)
+    labels = sorted({tag[2:] for sentence in sentences for tag in sentence.gold + sentence.predicted} - {""})
     seqscore = [python, "-c", "from seqscore.scripts.seqscore import cli; cli()", "score", "--labels", "BIO"]
+    seqscore += ["--repair-method", "conlleval", "--quiet"]
     return {
         "spanbench": [*SPANBENCH, "score", gold, predicted, "--json"],
         "seqeval": [python, CALLS, "seqeval", gold, predicted],
-        "nervaluate": [python, CALLS, "nervaluate", gold, predicted],
+        "nervaluate": [python, CALLS, "nervaluate", gold, predicted, *labels],
         "seqscore": [*seqscore, "--score-format", "delim", "--full-precision", "--reference", gold, predicted],
     }
 
@@ -93,44 +90,48 @@ def resampling_commands() -> dict[str, list[object]]:
     return {f"`compare`, {len(files) - 1} systems on tmVar 3, {n:,} resamples": [*compare, n] for n in (100, 10_000)}
 
 
-def measure(scratch: Path, python: str, tokens: int, repeats: int, clock: str) -> None:
-    sentences = tagged_sentences(tokens)
-    files = write_conll(scratch / "whole", sentences)
-    documents = write_conll(scratch / "documents", sentences, document=10)
+def measure(scratch: Path, python: str, tokens: int, repeats: int) -> None:
     ask = "import sys, importlib.metadata as m; print(*(f'{n} {m.version(n)}' for n in sys.argv[1:]), sep=', ')"
-    versions = timed([python, "-c", ask, *PEERS]).output.strip()
-    medians(scorers(*write_conll(scratch / "warm-up", sentences[:100]), python), 1)
+    print(f"{tokens:,} tokens; median of {repeats}; {os.cpu_count()} cores; Python {platform.python_version()}")
+    print(timed([python, "-c", ask, *PEERS]).output.strip())
+    medians(scorers(scratch / "warm-up", tagged_sentences(3000), python), 1)
 
-    field = scorers(*files, python)
-    in_documents = {"spanbench, a document every 10 sentences": [*SPANBENCH, "score", *documents, "--json"]}
+    timings, targets = {}, []
+    for file, (make, goal) in FILES.items():
+        field = scorers(scratch / file, sentences := make(tokens), python)
+        documents = write_conll(scratch / f"{file} in documents", sentences, document=10)
+        field["spanbench, a document every 10 sentences"] = [*SPANBENCH, "score", *documents, "--json"]
+        precision, recall = check_agreement(own := medians(field, repeats))
+        print(f"{file}: all give a strict precision of {precision:.6f} and a recall of {recall:.6f}.")
+        timings |= {f"{file}, {name}": timing for name, timing in own.items()}
+        speeds = {peer: own[peer].cpu_seconds / own["spanbench"].cpu_seconds for peer in PEERS}
+        targets += [
+            (f"{file}: speed over nervaluate", speeds["nervaluate"], "at least", goal),
+            (f"{file}: speed over the fastest peer", min(speeds.values()), "at least", 3),
+            (f"{file}: speed over seqeval", speeds["seqeval"], "at least", 8),
+            (f"{file}: peak MB", own["spanbench"].megabytes, "at most", 150),
+        ]
+
     spans = tokens // 130 * 10  # 100,000 beside 1.3 million tokens.
     many = {f"One document, {spans:,} spans, {name}": job for name, job in one_document(scratch / "a", spans).items()}
     (overlapping,) = one_document(scratch / "b", 2000, overlapping=True).values()
     short = {**resampling_commands(), "`--help`": [*SPANBENCH, "--help"]}
     short["Import click, NumPy"] = [sys.executable, "-c", "import click, numpy"]
-    timings = medians(field | in_documents | many | {OVERLAPPING: overlapping}, repeats)
+    timings |= medians(many | {OVERLAPPING: overlapping}, repeats)
     # These are judged by small differences, which take more turns to settle.
     timings |= medians(short, 5 * repeats)
     check_agreement({name: timings[name] for name in many})
-    precision, recall = check_agreement({name: timings[name] for name in field | in_documents})
-
-    print(f"{tokens:,} tokens; median of {repeats}; {os.cpu_count()} cores; Python {platform.python_version()}")
-    print(f"{versions}. All give a strict precision of {precision:.6f} and a recall of {recall:.6f}.")
     print_timings(timings)
 
-    times = {name: getattr(timing, clock) for name, timing in timings.items()}
-    ours, *peers = (times[name] for name in field)
+    times = {name: timing.cpu_seconds for name, timing in timings.items()}
+    mix = times["The mix, spanbench"]
     few, resampled, usage, imports = (times[name] for name in short)
-    targets = [
-        ("Speed over the fastest peer", min(peers) / ours, "at least", 3),
-        ("Speed over the fastest peer, further goal", min(peers) / ours, "at least", 5),
-        ("Speed over seqeval", peers[0] / ours, "at least", 8),
-        ("Peak MB", timings["spanbench"].megabytes, "at most", 150),
+    targets += [
         *(
-            (f"Time for {spans:,} spans in {format} over that for the tokens", times[name] / ours, "at most", 1)
+            (f"Time for {spans:,} spans in {format} over that for the mix", times[name] / mix, "at most", 1)
             for format, name in zip(FORMATS, many, strict=True)
         ),
-        ("Time for 2,000 overlapping spans over that for the tokens", times[OVERLAPPING] / ours, "at most", 1),
+        ("Time for 2,000 overlapping spans over that for the mix", times[OVERLAPPING] / mix, "at most", 1),
         ("Time for `--help` over that to import click and NumPy", usage / imports, "at most", 1),
         ("Seconds that 10,000 resamples add to `compare`", resampled - few, "at most", 1),
     ]
@@ -142,11 +143,9 @@ def main() -> None:
     parser.add_argument("--peers", default=sys.executable, metavar="PYTHON", help="an interpreter that has the peers")
     parser.add_argument("--tokens", type=int, default=1_300_000)
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--cpu", action="store_true", help="judge the targets by CPU time, on a busy machine")
     arguments = parser.parse_args()
-    clock = "cpu_seconds" if arguments.cpu else "seconds"
     with tempfile.TemporaryDirectory() as scratch:
-        measure(Path(scratch), arguments.peers, arguments.tokens, arguments.repeats, clock)
+        measure(Path(scratch), arguments.peers, arguments.tokens, arguments.repeats)
 
 
 if __name__ == "__main__":

@@ -14,24 +14,23 @@ def read_tags(path):
     return [[line.rpartition("\t")[2] for line in block.split("\n")] for block in blocks]
 
 
-def classification_report(gold, predicted):
+def classification_report(gold, predicted, labels):
     from seqeval import metrics
 
     total = metrics.classification_report(gold, predicted, output_dict=True)["micro avg"]
     return {"precision": total["precision"], "recall": total["recall"]}
 
 
-def nervaluate(gold, predicted):
+def nervaluate(gold, predicted, labels):
     from nervaluate import Evaluator
 
-    labels = ["GENE", "protein", "DNA", "RNA", "cell_line", "cell_type"]
     total = Evaluator(gold, predicted, tags=labels, loader="list").evaluate()["overall"]["strict"]
     return {"precision": total.precision, "recall": total.recall}
 
 
-def main(name, gold_path, predicted_path):
+def main(name, gold_path, predicted_path, *labels):
     score = {"nervaluate": nervaluate, "seqeval": classification_report}[name]
-    print(json.dumps(score(read_tags(gold_path), read_tags(predicted_path))))
+    print(json.dumps(score(read_tags(gold_path), read_tags(predicted_path), list(labels))))
 
 
 if __name__ == "__main__":

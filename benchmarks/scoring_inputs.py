@@ -33,6 +33,17 @@ def tagged_sentences(tokens: int, seed: int = 0) -> list[Sentence]:
     return sentences
 
 
+def one_label_sentences(tokens: int, seed: int = 0) -> list[Sentence]:
+    """BC2GM's test set as often as fits (nine times in 1.3 million tokens), with 15% of its tags turned into O."""
+    text = find_input("bc2gm-conll/test.tsv", Path.cwd()).read_text("utf-8")
+    blocks = text.strip().split("\n\n") * max(1, tokens // text.count("\t"))
+    rng, sentences = random.Random(seed), []
+    for block in blocks[: tokens // 20]:
+        words, gold = map(list, zip(*(line.split("\t") for line in block.split("\n")), strict=True))
+        sentences.append(Sentence(words, gold, ["O" if rng.random() < 0.15 else tag for tag in gold]))
+    return sentences
+
+
 def spans_of(tags: list[str]) -> list[tuple[int, int, str]]:
     """The mentions of valid IOB2 tags, counted in tokens."""
     runs = re.finditer("BI*", "".join(tag[0] for tag in tags))

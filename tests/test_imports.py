@@ -52,7 +52,7 @@ def test_built_in_readers_and_consumers_fulfil_only_contracts_that_plugins_can()
 
 
 def test_a_plain_score_imports_no_optional_feature(tmp_path):
-    (tmp_path / "tags.conll").write_text("Ada B-PER\nleft O\n")
+    (tmp_path / "tags.conll").write_text("Ada B-PER\nleft O\n\nShe O\n")
     code = (
         "import sys; from spanbench.cli import cli; "
         "cli(['score', 'tags.conll', 'tags.conll', '--json'], standalone_mode=False); print(*sys.modules)"
@@ -62,4 +62,5 @@ def test_a_plain_score_imports_no_optional_feature(tmp_path):
     assert "consumers.scoring.evaluation" in loaded
     libraries = {"numpy", "statistics", "tomllib", "yaml"}
     features = {"api.comparing_runs", "consumers.statistics", "consumers.thresholds", "readers.memory"}
+    features |= {"readers.formats.brat", "framework.input.aligner.rewritten", "framework.input.answers.reading"}
     assert not loaded & (libraries | features)

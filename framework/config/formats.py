@@ -1,5 +1,6 @@
 """Makes the reader for a path, recognising its format where none is given."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,8 +10,12 @@ from spanbench.framework.components import Reader
 from spanbench.framework.config.parameters import build, parameters_of
 from spanbench.framework.config.yaml_nodes import Node
 from spanbench.framework.errors import ConfigError, CorpusError, wrap_errors
-from spanbench.framework.input.files import Probe, archive_of
-from spanbench.framework.registry import Registry
+from spanbench.framework.input.files import Probe, archive_of, is_folder
+from spanbench.framework.registry import BUILT_IN, Registry
+
+_CONLL_SUFFIXES = {".conll", ".iob", ".iob2", ".bio", ".tsv", ".txt"}
+# A token and a tag. What stands between them is no number, as an offset would be.
+_CONLL_ROW = re.compile(r"\S+(?:[ \t][^\s\d]\S*){0,8}[ \t](?:O|[BIESLU]-\w[\w.-]*)")
 
 
 def reader_for(
@@ -61,13 +66,24 @@ def nested_options(options: Mapping[str, Any]) -> dict[str, Any]:
     return nested
 
 
+def _candidates(probe: Probe, registry: Registry) -> list[str]:
+    """The readers to ask. Asking one means importing it, which for all takes longer than scoring a small file."""
+    names = registry.names("reader")
+    if len(probe.files) == 1 and probe.suffixes <= _CONLL_SUFFIXES and not is_folder(probe.path):
+        lines = probe.heads[0].split("\n")[:-1]
+        rows = list(filter(None, lines))
+        if "" in lines and rows and all(map(_CONLL_ROW.fullmatch, rows)):
+            return [name for name in names if name == "conll" or registry.plugin_of("reader", name) != BUILT_IN]
+    return names
+
+
 def recognize(
     path: Path, registry: Registry, *, encoding: str = "utf-8", if_empty: str | None = None, otherwise: str = ""
 ) -> str:
     """`otherwise` is the format of what no reader claims."""
     probe = Probe(path, encoding)
     fitting = []
-    for name in registry.names("reader"):
+    for name in _candidates(probe, registry):
         try:
             reader_class = registry.get("reader", name)
         except ConfigError:

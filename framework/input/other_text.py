@@ -3,7 +3,6 @@
 import re
 
 from spanbench.framework.errors import CorpusError, excerpt
-from spanbench.framework.input.aligner.rewritten import Rewritten, visible_length
 from spanbench.framework.input.answers.remarks import in_document, placing_remarks
 from spanbench.framework.input.record import Record
 from spanbench.framework.model import Document, Layer
@@ -44,6 +43,8 @@ def refusal(record: Record, document: Document) -> CorpusError:
 
 def aligned(record: Record, layer: Layer, document: Document, notes: Notes) -> Layer:
     """The offsets of `layer` count in the record's text. The result has the notes on its mentions."""
+    from spanbench.framework.input.aligner.rewritten import Rewritten, visible_length
+
     text = record.text or ""
     tokenized = record.metadata.get("sentences") == document.metadata.get("sentences") == "lines"
     rewritten = Rewritten(document.text, text, respelled=True, tokenized=tokenized)

@@ -4,7 +4,9 @@ from pathlib import Path
 import pytest
 
 import spanbench
+from spanbench.consumers.scoring.counting_rules import CountingRules
 from spanbench.framework.storage.stored_results import load_results
+from spanbench.readers.formats.conll.reader import Conll
 
 
 @pytest.fixture
@@ -141,3 +143,16 @@ class TestGates:
         assert run("fair", "before") == 0
         assert [run(system, "now", "--baseline", "before") for system in ("good", "poor")] == [0, 1]
         assert run("poor", "before", "--baseline", "before") == 2
+
+
+@pytest.mark.parametrize("options", [[], ["--intervals"], ["--intervals", "--measure", "fbeta"]])
+def test_a_file_with_no_document_breaks_is_read_and_counted_once(cli, write, monkeypatch, options):
+    files = [write(f"{side}.conll", "Ada B-PER\nleft O\n\n" * 50) for side in ("gold", "predicted")]
+    counted, read = [], []
+    count_all, records = CountingRules.count_all, Conll._records
+    monkeypatch.setattr(CountingRules, "count_all", lambda *given: counted.extend(given[1]) or count_all(*given))
+    monkeypatch.setattr(Conll, "_records", lambda self, *a, **k: read.append(self.path.name) or records(self, *a, **k))
+    outcome = cli("score", *files, *options, "--json")
+    assert outcome.totals["strict"] == (50, 0, 0)
+    assert ("50 sentences are resampled" in outcome.stderr) == ("--intervals" in options)
+    assert len(counted) == 50 and sorted(read) == ["gold.conll", "predicted.conll"]

@@ -21,6 +21,7 @@ ODD_LINES = [
     *["", "", " ", "\t", "# a remark", "# doc_id = d", "#tag", "###MEDLINE:7", "-DOCSTART-", "-docstart-{}O", '""'],
     *['"a,b"{}O', '"a{}O"', "a b{}O", " a{}O", "a{}O ", "a{}{}O", "{}O", "a{}", "a", "a{}B_X", "a{}7", "a{}X", "#{}O"],
     *["\u00a0# b{}Z", "a{}b{}O", "a\nb{}c{}O", "a\tO", "a O"],
+    *["a{}b{}O\n", "a{}b{}O\n\nc", "a{}O{}O", "a{}B-X\n{}I-X", "a{}B-X\nb{}I-XY", "a{}B-X\nb{}I-X{}O", "a{}B-\nb{}I-"],
 ]
 
 

@@ -3,12 +3,15 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from spanbench.framework.errors import CorpusError, excerpt
-from spanbench.framework.input.answers.reading import AnswerRules, read_answer
 from spanbench.framework.input.answers.remarks import Remark, in_document
 from spanbench.framework.input.record import Record
 from spanbench.framework.model import Document, Layer, Mention, Span, moved
+
+if TYPE_CHECKING:
+    from spanbench.framework.input.answers.reading import AnswerRules
 
 
 @dataclass(kw_only=True)
@@ -16,13 +19,15 @@ class Answer(Record):
     """A record with a model's answer in place of mentions."""
 
     content: str
-    rules: AnswerRules
+    rules: "AnswerRules"
     cut_off: bool = False
 
     def fingerprint(self) -> int:
         return hash(self.content)
 
     def layer(self, id: str, text: str) -> Layer:
+        from spanbench.framework.input.answers.reading import read_answer
+
         layer = read_answer(self.content, text, self.rules, cut_off=self.cut_off)
         return layer._replace(notes=in_document(layer.notes, id))
 

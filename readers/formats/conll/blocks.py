@@ -53,9 +53,10 @@ def read_block(
     # The text runs in threes: up to the end of a tagged token, the tokens that carry it on, and what follows them.
     thirds = [""] * (3 * len(tags) + 1)
     thirds[0::3], thirds[2::3] = pieces, map(_SEPARATORS.__getitem__, row_ends)
-    thirds[1::3] = [later and later.replace("\tI-" + label, "") for later, label in zip(later_rows, labels, strict=True)]
+    thirds[1::3] = [rest and rest.replace("\tI-" + label, "") for rest, label in zip(later_rows, labels, strict=True)]
     text = "".join(thirds).replace("\n", " ").replace("\r", "\n")
     spaced = text.replace("\n", " ")
+    # The last sentence must be whole, and no token empty.
     if not text.endswith("\n") or spaced.startswith(" ") or "  " in spaced:
         return None
     ends = list(accumulate(map(len, thirds)))

@@ -122,7 +122,10 @@ def find_layout(head: str) -> Layout:
         words = (row for row in map(split, keyed) if len(row) == _CONLLU_COLUMNS and row[0][:1].isdigit())
         if any(_TAG_IN_MISC.search(row[-1]) for row in words):
             return _layout(lines, partial(_split_conllu, split))
-    layouts = [_layout(lines, _split_tabs), _layout(lines, _split_spaces)]
+    by_tabs = _layout(lines, _split_tabs)
+    if _merit(by_tabs)[:2] == (True, sum(map(bool, lines))):  # Every line has a tag, so no layout can do better.
+        return by_tabs
+    layouts = [by_tabs, _layout(lines, _split_spaces)]
     tagged = max(map(_merit, layouts))[1]
     # A delimiter that is in fewer lines than already have a tag cannot do better.
     hopeful = [split for mark, split in _CSV_SPLITTERS.items() if sum(mark in line for line in lines) >= tagged]
