@@ -28,6 +28,7 @@ from spanbench.readers.parsing.corpus_files import corpus_files, fitting_suffixe
 from spanbench.readers.parsing.json_files import json_format
 from spanbench.readers.parsing.project_exports import annotators_of, is_project_document, readable_files
 from spanbench.readers.parsing.two_sided import TwoSidedReader
+from spanbench.readers.parsing.xml_files import root_tag
 
 _DOCUMENT_ID = re.compile(r"# doc_id = (.+)")
 # As CoNLL-U and HIPE begin a document.
@@ -253,6 +254,9 @@ class _Draft:
 
 def _fits(head: str) -> bool:
     if json_format(head) or is_webanno(head) or _STACKED_WEBANNO_2.match(head):
+        return False
+    # Looking for columns in the files of an XMI corpus would take longer than reading hundreds of them.
+    if (root_tag(head) or "").endswith(":XMI"):
         return False
     layout = find_layout(head)
     if not 2 <= layout.columns <= 20 or layout.regularity < 0.7:
