@@ -38,11 +38,11 @@ class Sums(NamedTuple):
 
 
 class Evaluation:
-    def __init__(self, rules: CountingRules, context: Context, *, per_label: bool = True) -> None:
-        """Without `per_label`, measures count only for all labels together."""
+    def __init__(self, rules: CountingRules, context: Context, *, measures_only: bool = False) -> None:
+        """With `measures_only` there are no scores, and measures count only for all labels together."""
         self.rules = rules
         self.measure_tallies = [
-            MeasureTally(name, measure, layer, matcher, per_label=per_label and rules.has_labels)
+            MeasureTally(name, measure, layer, matcher, per_label=rules.has_labels and not measures_only)
             for name, measure in rules.measures.items()
             for matcher in (rules.matchers if isinstance(measure, MatchMeasure) else [None])
             for layer in context.layers
@@ -53,7 +53,7 @@ class Evaluation:
         self._attribute_use = AttributeUse(attributes, context.layers)
         self._context = context
         self._notes = {layer: context.notes.about(layer) for layer in (GOLD, *context.layers)}
-        self._tallies = {layer: Tally(len(rules.matchers)) for layer in context.layers}
+        self._tallies = {layer: Tally(len(rules.matchers)) for layer in context.layers if not measures_only}
         self._groups: dict[str, set[Group]] = {layer: set() for layer in self._notes}
         self._raw_labels: set[str] = set()
         self._alternative_labels: set[str] = set()
@@ -238,7 +238,7 @@ class Evaluation:
 
     def _add_up(self, parts: Sequence[Layers], whole: Layers) -> bool:
         """A plugin's matcher may reach across sentences."""
-        for matcher, system in product(self.rules.matchers, self._tallies):
+        for matcher, system in product(self.rules.matchers, self._context.layers):
             if not needs_overlap(self.rules.matchers[matcher]):
                 together, *apart = (self._matches(units, system, matcher).total() for units in (whole, *parts))
                 if not all(map(isclose, together, map(sum, zip(*apart, strict=True)))):

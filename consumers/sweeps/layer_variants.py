@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,7 +64,7 @@ class LayerVariants:
     def mentions(self) -> Iterable[Mention]:
         """Those that some row holds, perhaps with repeats."""
         if isinstance(self.content, Variants):
-            return compress(self.content.mentions, self.content.held.any(axis=1).tolist())
+            return compress(self.content.mentions, cast(Bits, self.content.held.any(axis=1)))
         return (mention for layer in self.content for mention in layer.mentions)
 
     def relations(self) -> Iterable[Relation]:

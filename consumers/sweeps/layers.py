@@ -1,7 +1,7 @@
 """Makes one document's layers for all the rows of a sweep, each distinct piece of work once."""
 
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
-from itertools import compress, groupby
+from itertools import groupby
 from types import MethodType
 from typing import cast
 
@@ -133,8 +133,8 @@ class LayerMaker:
         held &= ~lost
         first, index = distinct_columns([lost, *held], len(block))
         held = held.take(first, axis=1)
-        used = held.any(axis=1)
-        variants = Variants(list(compress(mentions, used)), held[used])
+        used = np.flatnonzero(held.any(axis=1))
+        variants = Variants([mentions[at] for at in used.tolist()], held[used])
         return LayerVariants(variants, index, gaps, int(index[lost.argmax()]) if lost.any() else None)
 
     def _made(self, step: Step, named: Mapping[str, LayerVariants], setting: Setting) -> LayerVariants:

@@ -27,7 +27,7 @@ def count_variants(
     if not any(isinstance(measure, MatchMeasure) for measure in rules.measures.values()):
         rules = replace(rules, matchers={})
     quiet = replace(context, layers=tuple(map(str, range(len(variants)))), notes=Notes())
-    evaluation = Evaluation(rules, quiet, per_label=False)
+    evaluation = Evaluation(rules, quiet, measures_only=True)
     evaluation.add(systems, by_sentence=by_sentence)
     tallies = defaultdict(list)
     for tally in evaluation.measure_tallies:
