@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from spanbench.framework.components import Consumer, Context
+from spanbench.framework.components import Consumer, Context, Mergeable
 from spanbench.framework.costs import Usage
 from spanbench.framework.errors import OutputError
 from spanbench.framework.model import Document
@@ -50,8 +50,10 @@ def time_tables(times: Sequence[Row]) -> list[Table]:
     return [Table("Time", times, columns=columns, remark=remark)] if times else []
 
 
-class CostMeter(Consumer):
+class CostMeter(Mergeable):
     """A system costs what its engine and all that this reads cost. A sweep counts its variants itself."""
+
+    _can_stream = True
 
     def __init__(self, steps: Sequence[Step]) -> None:
         self._inputs = {step.name: step.read_layers for step in steps if "@" not in step.name}
@@ -70,6 +72,16 @@ class CostMeter(Consumer):
                 for call in cost.calls:
                     self._usage[name].count(call.reply, call.money)
                     self._models[name].add(call.reply.model)
+
+    def _summarize(self) -> "CostMeter":
+        return self
+
+    def _merge(self, summary: "CostMeter", context: Context) -> None:
+        """No engine in a shard makes calls."""
+        self._documents += summary._documents
+        self._has_sentences |= summary._has_sentences
+        for name, seconds in summary._seconds.items():
+            self._seconds[name] += seconds
 
     def end(self, context: Context) -> None:
         rows = []

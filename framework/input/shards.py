@@ -91,7 +91,7 @@ def divide(sides: Sequence[tuple[ShardedReader, Reading, Mapping[str, Bundle]]],
         files = [file for bundles in (gold, *stored) for file in files_of(bundles)]
         by_line = all(reading.by_line and checked_encoding(reader.encoding) == "utf-8" for reader, reading, _ in sides)
         if sum(sizes.values()) < 2 * wanted:
-            return []
+            return [[gold, *stored]]
         if not by_line or not all(file.is_plain for file in files):
             raise NeedsWholeCorpus("a single file can be divided only if it is JSON Lines in UTF-8, and not packed")
         return _by_lines(files, wanted)

@@ -1,7 +1,7 @@
 """Reads the gold and its stored layers side by side, in one pass and holding nothing, where their order agrees."""
 
 import pickle
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from functools import partial
 from itertools import islice
@@ -28,18 +28,19 @@ def can_stream(corpus: Corpus) -> bool:
 class Stream:
     """The documents of a corpus or of a shard, as `OpenCorpus` gives them, and with its notes."""
 
-    def __init__(self, corpus: Corpus) -> None:
+    def __init__(self, corpus: Corpus, *, replaced: Iterable[str] = ()) -> None:
+        """`replaced` are the layers that engines will add."""
         self.name, self._origins = corpus.name, corpus.origins
         self._names = [stored.name for stored in corpus.stored]
+        self._replaced = {*replaced, *self._names}
         self._readers = [corpus.reader, *(stored.reader for stored in corpus.stored)]
         self._ids: list[str] = []
         # Those of each reader, and of the layers. Kept apart, they can be put in the order that `OpenCorpus` gives.
-        self._notes = [*(Notes().about(name) for name in (corpus.gold_subject(self._names), *self._names)), Notes()]
+        self._notes = [*(Notes().about(name) for name in (corpus.gold_subject(self._replaced), *self._names)), Notes()]
         self._gold = DocumentMaker(corpus.reader, corpus.labels, self._notes[0], origins=corpus.origins)
         self._layers = [LayerMaker(stored, self._notes[-1].about(stored.name)) for stored in corpus.stored]
-        # Once it is divided: each reader's pass, and all the bundles.
+        # Once it is divided: each reader's pass.
         self._readings: list[Reading] = []
-        self._whole: Shard = []
 
     def __len__(self) -> int:
         return len(self._ids)
@@ -59,11 +60,10 @@ class Stream:
                 unread = pickle.dumps(self)
             except (pickle.PicklingError, TypeError, AttributeError):
                 raise NeedsWholeCorpus("a reader cannot be sent to a worker") from None
-        self._whole = [dict(bundles) for _, _, bundles in sides]
         return shards, unread
 
     def documents(self, shard: Shard | None = None) -> Iterator[Document]:
-        gold, *stored = (self._records(at, shard or self._whole) for at in range(len(self._readers)))
+        gold, *stored = (self._records(at, shard) for at in range(len(self._readers)))
         sources = [_Source(*parts) for parts in zip(self._names, stored, self._layers, strict=True)]
         ids, make_document = self._ids, self._gold.document
         numbered = None
@@ -73,7 +73,7 @@ class Stream:
                 if numbered is not None or (shard and id is None):
                     raise NeedsWholeCorpus("some documents have no id")
                 numbered = id is None
-            if record.sparse or (record.other_layers and record.other_layers.keys() & self._names):
+            if record.sparse or (record.other_layers and record.other_layers.keys() & self._replaced):
                 raise NeedsWholeCorpus("the gold leaves documents out, or has layers that are replaced")
             document = make_document(record, str(number) if id is None else id)
             ids.append(document.id)
@@ -108,8 +108,8 @@ class Stream:
         for own in self._notes:
             notes._extend(own)
 
-    def _records(self, side: int, shard: Shard) -> Iterator[Record]:
-        if self._readings:
+    def _records(self, side: int, shard: Shard | None) -> Iterator[Record]:
+        if shard:
             return checked_records(self._readers[side], partial(self._readings[side].records, shard[side]))
         return read_records(
             self._readers[side], self._notes[side], predictions=side > 0, lines=self._origins and not side

@@ -14,6 +14,9 @@ from spanbench.framework.results import Results
 from spanbench.framework.running.consumer_folders import consumer_folder, remove_if_empty
 from spanbench.framework.steps import Step
 
+Progress = Callable[[str, int, int], None]
+"""Is told the name of a task, how much of it is done, and how much there is."""
+
 
 class Consumers:
     """A new instance of each consumer and observer. They write below `folder`."""
@@ -23,7 +26,7 @@ class Consumers:
     ) -> None:
         self.notes, self._in_shard = notes, in_shard
         self._pipeline, self._corpus, self._folder, self._results = pipeline, corpus, folder, results
-        self._notes = notes.about(corpus) if len(pipeline.corpora) > 1 else notes
+        self.corpus_notes = notes.about(corpus) if len(pipeline.corpora) > 1 else notes
         self.running: list[tuple[Consumer, Context]] = []
 
     def begin(
@@ -39,7 +42,7 @@ class Consumers:
                 corpus=self._corpus,
                 layers=step.layers,
                 folder=consumer_folder(step.consumer, self._folder / step.name / self._corpus),
-                notes=self._notes.about(step.name) if len(pipeline.consumers) > 1 else self._notes,
+                notes=self.corpus_notes.about(step.name) if len(pipeline.consumers) > 1 else self.corpus_notes,
                 results=self._results,
                 registry=pipeline.registry,
                 inputs={engine.name: engine.read_layers for engine in pipeline.steps},

@@ -91,6 +91,14 @@ def _works_one_by_one(engine: Engine) -> bool:
     return type(engine).annotate_batch is Engine.annotate_batch and not isinstance(engine, BaseAggregate)
 
 
+def ignores_batches(step: Step) -> bool:
+    """Whether a document's layer is the same whichever other documents the engine gets with it."""
+    engine = step.engine
+    if isinstance(engine, BaseAggregate):
+        return all(map(ignores_batches, engine.steps(step.inputs)))
+    return _works_one_by_one(engine) or bool(vars(type(engine)).get("_ignores_batches"))
+
+
 def describe_work(who: str, documents: Sequence[Document]) -> str:
     """The subject of a sentence about a failure."""
     if not documents:

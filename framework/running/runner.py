@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from spanbench.framework.components import is_built_in
 from spanbench.framework.config.locations import slice_notes
 from spanbench.framework.config.pipeline import Pipeline
-from spanbench.framework.errors import CorpusError, EngineError, SpanbenchError
+from spanbench.framework.errors import CorpusError, SpanbenchError
 from spanbench.framework.input.corpus import OpenCorpus
 from spanbench.framework.input.streaming import Stream, can_stream
 from spanbench.framework.model import Document
@@ -20,14 +20,11 @@ from spanbench.framework.oracles import mark_results, revealed_to
 from spanbench.framework.results import Results
 from spanbench.framework.running.by_sentence import annotate_by_sentence, as_engines_see
 from spanbench.framework.running.consuming import Consumers
+from spanbench.framework.running.consuming import Progress as Progress
 from spanbench.framework.running.whole_corpus import CorpusEngine, add_corpus_layers
 
 if TYPE_CHECKING:
-    from spanbench.framework.running.sharding import Sharding
     from spanbench.framework.running.tagging import Tagging
-
-Progress = Callable[[str, int, int], None]
-"""Is told the name of a task, how much of it is done, and how much there is."""
 
 
 def open_corpora(
@@ -35,8 +32,7 @@ def open_corpora(
 ) -> list[OpenCorpus]:
     """Read each corpus through. Meanwhile `tagging` starts on the first, unless it has stored layers."""
     layers = [step.name for step in pipeline.steps]
-    for warning in slice_notes(pipeline.input_paths) if layers else ():
-        notes.add(warning)
+    _note_slices(pipeline, notes)
     opened = [OpenCorpus(corpus, replaced=layers) for corpus in pipeline.corpora]
     for corpus in opened:
         documents = corpus.read_through(notes, keep=keep)
@@ -44,6 +40,11 @@ def open_corpora(
             tagging.start_early(as_engines_see(document.copy(without=layers) for document in documents))
         deque(documents, maxlen=0)
     return opened
+
+
+def _note_slices(pipeline: Pipeline, notes: Notes) -> None:
+    for warning in slice_notes(pipeline.input_paths) if pipeline.steps else ():
+        notes.add(warning)
 
 
 def run_pipeline(
@@ -58,9 +59,9 @@ def run_pipeline(
 ) -> Results:
     """Run everything. Consumers write below `folder`. With `keep`, no corpus goes to a temporary file.
 
-    Without `tagging`, the engines run in this process, with no cache. Where there are none, `jobs` or `scheduler`
-    give the workers for shards. All three ways below give the same results. A quicker one that meets a fault leaves
-    it to the next, so that the fault which is reported is always the same.
+    Without `tagging`, the engines run in this process, with no cache. `jobs` or `scheduler` give the workers for
+    shards. Shards, streaming and the plain way give the same results. One that meets a fault leaves it to the next,
+    so that the fault which is reported is always the same.
     """
     if tagging is None and pipeline.steps:
         from spanbench.framework.running.tagging import Tagging
@@ -72,21 +73,23 @@ def run_pipeline(
 
         jobs = checked_jobs(jobs, scheduler)
     results, obstacle = None, _obstacle_to_streaming(pipeline)
-    streams, wants_shards = not obstacle, (jobs > 1 or scheduler is not None) and not pipeline.steps
+    streams, wants_shards = not obstacle, jobs > 1 or scheduler is not None
     if streams and wants_shards:
-        from spanbench.framework.running.sharding import Sharding
+        from spanbench.framework.running.sharding import run_in_shards
 
+        cache = tagging is not None and tagging.has_cache
         try:
-            with Sharding(pipeline, jobs, scheduler) as sharding:
-                return _run_streaming(pipeline, folder, progress, sharding)
-        except (CorpusError, EngineError) as error:
+            return _finished(
+                pipeline, *run_in_shards(pipeline, folder, progress, jobs=jobs, scheduler=scheduler, cache=cache)
+            )
+        except CorpusError as error:
             obstacle = error.message
-    if streams:
+    if streams and not pipeline.steps:
         with suppress(SpanbenchError):
             results = _run_streaming(pipeline, folder, progress)
     results = results or _run_plainly(pipeline, folder, keep, progress, tagging)
     if wants_shards:
-        results.tagging = {"remarks": [f"one process did all the scoring: {obstacle}"]}
+        results.tagging = {"remarks": [f"one process did all the reading and scoring: {obstacle}"]}
     return results
 
 
@@ -102,7 +105,8 @@ def _run_plainly(
 
         training = TrainingRun(pipeline, corpora, tagging, notes, progress)
     for corpus, following in zip_longest(corpora, corpora[1:]):
-        corpus_notes = notes.about(corpus.name) if len(pipeline.corpora) > 1 else notes
+        consumers = Consumers(pipeline, corpus.name, folder, notes, results)
+        corpus_notes = consumers.corpus_notes
         add_corpus_layers(pipeline.steps, corpus, corpus_notes)
         documents = iter(corpus)
         if tagging and not all(isinstance(step.engine, CorpusEngine) for step in pipeline.steps):
@@ -112,7 +116,6 @@ def _run_plainly(
             documents = annotate_by_sentence(documents, annotate, corpus_notes)
         if training:
             documents = training.watched(corpus.name, documents, results)
-        consumers = Consumers(pipeline, corpus.name, folder, notes, results)
         consumers.begin(gold_links_concepts=corpus.gold_links_concepts, run_step=tagging.run_inner if tagging else None)
         consumers.consume(_counted(documents, partial(progress, corpus.name), len(corpus)) if progress else documents)
         if tagging and following is None:
@@ -120,12 +123,7 @@ def _run_plainly(
         consumers.end()
     if training:
         training.finish(results)
-    # A consumer's further steps are named only where it looks at them.
-    inner = {step.name for consumer in pipeline.consumers for step in consumer.steps_run_ahead}
-    inner -= {layer for consumer in pipeline.consumers for layer in consumer.layers}
-    mark_results(results, {name: parts for name, parts in revealed_to(pipeline.steps).items() if name not in inner})
-    results.notes = [*notes, *results.notes]
-    return results
+    return _finished(pipeline, results, notes)
 
 
 def _counted(documents: Iterable[Document], report: Callable[[int, int], None], total: int) -> Iterator[Document]:
@@ -136,8 +134,8 @@ def _counted(documents: Iterable[Document], report: Callable[[int, int], None], 
 
 
 def _obstacle_to_streaming(pipeline: Pipeline) -> str | None:
-    """With no engine at work, nothing is lost if a corpus is refused at its end, or must be read the plain way."""
-    if pipeline.steps or pipeline.training_corpora or not all(map(can_stream, pipeline.corpora)):
+    """What keeps consumers from seeing documents before their corpus is read through."""
+    if pipeline.training_corpora or not all(map(can_stream, pipeline.corpora)):
         return "the corpus must be read whole"
     for step in (*pipeline.consumers, *pipeline.observers):
         if not (is_built_in(step.consumer) and step.consumer._can_stream):
@@ -145,21 +143,26 @@ def _obstacle_to_streaming(pipeline: Pipeline) -> str | None:
     return None
 
 
-def _run_streaming(
-    pipeline: Pipeline, folder: Path, progress: Progress | None, sharding: "Sharding | None" = None
-) -> Results:
+def _run_streaming(pipeline: Pipeline, folder: Path, progress: Progress | None) -> Results:
     input_notes, notes, results = Notes(), Notes(), Results()
     for corpus in pipeline.corpora:
         stream, consumers = Stream(corpus), Consumers(pipeline, corpus.name, folder, notes, results)
         consumers.begin()
-        if sharding:
-            sharding.score(stream, consumers)
-        else:
-            consumers.consume(stream.documents())
+        consumers.consume(stream.documents())
         stream.finish(input_notes)
         if progress:
             progress(corpus.name, len(stream), len(stream))
         consumers.end()
-    input_notes._extend(notes)
-    results.notes = [*input_notes, *results.notes]
+    return _finished(pipeline, results, input_notes, notes)
+
+
+def _finished(pipeline: Pipeline, results: Results, *noted: Notes) -> Results:
+    _note_slices(pipeline, notes := Notes())
+    for part in noted:
+        notes._extend(part)
+    # A consumer's further steps are named only where it looks at them.
+    inner = {step.name for consumer in pipeline.consumers for step in consumer.steps_run_ahead}
+    inner -= {layer for consumer in pipeline.consumers for layer in consumer.layers}
+    mark_results(results, {name: parts for name, parts in revealed_to(pipeline.steps).items() if name not in inner})
+    results.notes = [*notes, *results.notes]
     return results

@@ -1,105 +1,144 @@
-"""Has workers read and score the shards of a corpus, and adds up what they send back."""
+"""Has workers read, tag and score the shards of each corpus, and adds up what they send back."""
 
+import math
 import pickle
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any
 
 from spanbench.framework.components import Mergeable
 from spanbench.framework.config.pipeline import Pipeline
-from spanbench.framework.errors import SpanbenchError, wrap_errors
-from spanbench.framework.input.shards import NeedsWholeCorpus, Shard
+from spanbench.framework.errors import SpanbenchError, describe_exception, wrap_errors
+from spanbench.framework.input.shards import NeedsWholeCorpus
 from spanbench.framework.input.streaming import Stream
 from spanbench.framework.notes import Notes
 from spanbench.framework.results import Results
-from spanbench.framework.running.consuming import Consumers
+from spanbench.framework.running.cache.fingerprints import Fingerprints, spot_check_of
+from spanbench.framework.running.calls import makes_calls
+from spanbench.framework.running.consuming import Consumers, Progress
+from spanbench.framework.running.execution import ignores_batches
+from spanbench.framework.running.shard_work import Job, Summary, score_shard, setting_of
+from spanbench.framework.running.training.run import SeenTexts
 from spanbench.framework.running.workers.pool import Workers, make_workers
 from spanbench.framework.running.workers.threads import DaemonThreads
-from spanbench.framework.storage.manifest import package_versions
+from spanbench.framework.running.workers.worker import pickled_without_models
+from spanbench.framework.steps import Step
 
 
-class _Summary(NamedTuple):
-    stream: Stream
-    notes: Notes
-    # For each consumer, what it gave.
-    sums: list[Any]
+def run_in_shards(
+    pipeline: Pipeline, folder: Path, progress: Progress | None, *, jobs: int, scheduler: str | None, cache: bool
+) -> tuple[Results, Notes, Notes]:
+    """The results, the notes on the input, and the other notes. Raises `NeedsWholeCorpus` if it cannot be exact."""
+    _check(pipeline)
+    input_notes, notes, results = Notes(), Notes(), Results()
+    engines: dict[str, dict[str, Any]] = {}
+    with _pool(jobs, scheduler, min((step.timeout for step in pipeline.steps), default=math.inf)) as pool:
+        streams = [Stream(corpus, replaced=[step.name for step in pipeline.steps]) for corpus in pipeline.corpora]
+        divided = [stream.divide(pool.workers.size) for stream in streams]
+        if all(len(shards) < 2 for shards, _ in divided):
+            raise NeedsWholeCorpus("the corpus is too small to divide")
+        job = Job(_pickled(pipeline), setting_of(pipeline, Fingerprints()), cache)
+        summaries = pool.in_order(
+            partial(score_shard, job, unread, one) for shards, unread in divided for one in shards
+        )
+        for stream, (shards, _) in zip(streams, divided, strict=True):
+            consumers, seen = Consumers(pipeline, stream.name, folder, notes, results), SeenTexts()
+            consumers.begin()
+            for done in range(1, len(shards) + 1):
+                summary = next(summaries)
+                stream.merge(summary.stream)
+                seen.merge(summary.seen)
+                _merge_consumers(consumers, summary)
+                _merge_reports(engines, summary.engines)
+                if progress:
+                    progress(f"{stream.name}, in shards", done, len(shards))
+            stream.finish(input_notes)
+            seen.add_to(results, stream.name)
+            consumers.end()
+        printed = pool.workers.printed.values()
+    remarks = [f"a worker printed this last; --jobs 0 shows it all:{text}" for text in printed]
+    results.tagging = {"engines": engines, "remarks": remarks} if engines else {}
+    return results, input_notes, notes
 
 
-class Sharding:
-    """The workers of one scoring. Leaving its `with` block stops every process that it started."""
+def _check(pipeline: Pipeline) -> None:
+    for consumer_step in (*pipeline.consumers, *pipeline.observers):
+        if not isinstance(consumer_step.consumer, Mergeable):
+            raise NeedsWholeCorpus(f"'{consumer_step.name}' cannot be added up from shards")
+        if obstacle := consumer_step.consumer._unmergeable(pipeline.registry):
+            raise NeedsWholeCorpus(f"{obstacle} cannot be added up from shards")
+    for step in pipeline.steps:
+        if not _can_be_sharded(step):
+            raise NeedsWholeCorpus(f"engine '{step.name}' gets its documents from the run")
 
-    def __init__(self, pipeline: Pipeline, jobs: int, scheduler: str | None) -> None:
-        self._pipeline, self._jobs, self._scheduler = pipeline, jobs, scheduler
 
-    def __enter__(self) -> Self:
-        for step in (*self._pipeline.consumers, *self._pipeline.observers):
-            if not isinstance(step.consumer, Mergeable):
-                raise NeedsWholeCorpus(f"'{step.name}' cannot be added up from shards")
-            if obstacle := step.consumer._unmergeable(self._pipeline.registry):
-                raise NeedsWholeCorpus(f"{obstacle} cannot be added up from shards")
-        self._workers: Workers = make_workers(self._jobs, self._scheduler)
-        self._threads = DaemonThreads(self._workers.size)
-        return self
+def _can_be_sharded(step: Step) -> bool:
+    """Its work may be thrown away and done again, so it must be neither paid for, random, nor expected to fail."""
+    may_be_repeated = step.on_error == "fail" and spot_check_of(step) is not False and not makes_calls(step)
+    return may_be_repeated and not step.training and ignores_batches(step)
 
-    def __exit__(self, *exception: object) -> None:
-        self._workers.interrupt()
-        try:
-            self._threads.stop()
-        finally:
-            self._workers.close()
 
-    def score(self, stream: Stream, consumers: Consumers) -> None:
-        """Leave both as if `consumers` had seen all the documents of `stream`."""
-        shards, unread = stream.divide(self._workers.size)
-        if len(shards) < 2:
-            consumers.consume(stream.documents())
-            return
-        pipeline = pickle.dumps(replace(self._pipeline, resolved={}))
-        work = partial(_score_shard, _release(), pipeline, unread)
-        for summary in self._in_order([partial(work, shard) for shard in shards]):
-            stream.merge(summary.stream)
-            consumers.notes._extend(summary.notes)
-            for (consumer, context), sums in zip(consumers.running, summary.sums, strict=True):
-                assert isinstance(consumer, Mergeable)
-                with wrap_errors(f"consumer '{context.name}'"):
-                    consumer._merge(sums, context)
+def _pickled(pipeline: Pipeline) -> bytes:
+    try:
+        return pickled_without_models(replace(pipeline, resolved={}))
+    except Exception as error:
+        raise NeedsWholeCorpus(f"the pipeline cannot be sent to a worker: {describe_exception(error)}") from error
 
-    def _in_order(self, calls: Sequence[partial[_Summary]]) -> Iterator[_Summary]:
-        under_way: deque[Future[_Summary]] = deque()
+
+def _merge_consumers(consumers: Consumers, summary: Summary) -> None:
+    consumers.notes._extend(summary.notes)
+    for (consumer, context), sums in zip(consumers.running, summary.sums, strict=True):
+        assert isinstance(consumer, Mergeable)
+        with wrap_errors(f"consumer '{context.name}'"):
+            consumer._merge(sums, context)
+
+
+def _merge_reports(engines: dict[str, dict[str, Any]], later: dict[str, dict[str, Any]]) -> None:
+    for name, report in later.items():
+        own = engines.setdefault(name, {})
+        for key, value in report.items():
+            own[key] = value if key not in own else min(own[key], value) if key == "cached_at" else own[key] + value
+
+
+class _Pool:
+    def __init__(self, workers: Workers, timeout: float) -> None:
+        self.workers, self._timeout = workers, timeout
+        self.threads = DaemonThreads(workers.size)
+
+    def in_order(self, calls: Iterable[partial[Summary]]) -> Iterator[Summary]:
+        under_way: deque[Future[Summary]] = deque()
         for call in calls:
-            if len(under_way) > 2 * self._workers.size:
+            if len(under_way) > 2 * self.workers.size:
                 yield under_way.popleft().result()
-            under_way.append(self._threads.submit(partial(self._call, pickle.dumps(call))))
+            under_way.append(self.threads.submit(partial(self._call, pickle.dumps(call))))
         while under_way:
             yield under_way.popleft().result()
 
-    def _call(self, call: bytes) -> _Summary:
+    def _call(self, call: bytes) -> Summary:
         # A process may be killed for reasons that have nothing to do with the shard.
-        reply = self._workers.call(call) or self._workers.call(call)
+        reply = self.workers.call(call, self._timeout) or self.workers.call(call, self._timeout)
         if reply is None:
             raise NeedsWholeCorpus("a worker died twice on one shard")
-        outcome: _Summary | SpanbenchError = pickle.loads(reply)
+        outcome: Summary | SpanbenchError = pickle.loads(reply)
         if isinstance(outcome, SpanbenchError):
-            raise outcome
+            raise NeedsWholeCorpus(outcome.message)
         return outcome
 
 
-@cache
-def _release() -> str | None:
-    return package_versions().get("spanbench")
-
-
-def _score_shard(release: str | None, pickled_pipeline: bytes, unread: bytes, shard: Shard) -> _Summary:
-    """This runs in a worker."""
-    if _release() != release:
-        raise NeedsWholeCorpus("a worker has another version of spanbench")
-    pipeline, stream, notes = pickle.loads(pickled_pipeline), pickle.loads(unread), Notes()
-    consumers = Consumers(pipeline, stream.name, Path(), notes, Results(), in_shard=True)
-    consumers.begin()
-    consumers.consume(stream.documents(shard))
-    sums = [consumer._summarize() for consumer, _ in consumers.running if isinstance(consumer, Mergeable)]
-    return _Summary(stream, notes, sums)
+@contextmanager
+def _pool(jobs: int, scheduler: str | None, timeout: float) -> Iterator[_Pool]:
+    """Leaving it stops every process that it started."""
+    pool = _Pool(make_workers(jobs, scheduler), timeout)
+    try:
+        yield pool
+    finally:
+        pool.workers.interrupt()
+        try:
+            pool.threads.stop()
+        finally:
+            pool.workers.close()

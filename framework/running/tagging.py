@@ -18,7 +18,7 @@ from spanbench.framework.running.cache.fingerprints import Fingerprints
 from spanbench.framework.running.cache.layers import LayerCache, layer_to_json
 from spanbench.framework.running.cache.step_cache import StepCache
 from spanbench.framework.running.calls import Caller, answer_cache, makes_calls, payer
-from spanbench.framework.running.execution import engine_view, finish_layer, stream_layers
+from spanbench.framework.running.execution import Watcher, engine_view, finish_layer, stream_layers
 from spanbench.framework.running.failures import MOST_IN_A_ROW, Failure, Receiver, answer_all, too_many_failures
 from spanbench.framework.running.training.folds import CORPUS, CrossValidated
 from spanbench.framework.running.training.models import Models
@@ -115,6 +115,11 @@ class Tagging:
         self._workers: Workers | None = None
         self._threads: DaemonThreads | None = None
         self._started_early: list[Future[_Tagged]] = []
+        self._tick: Watcher = lambda index: None
+
+    @property
+    def has_cache(self) -> bool:
+        return self._cache is not None
 
     def __enter__(self) -> Self:
         if not any(step.training for step in self._steps):
@@ -171,9 +176,14 @@ class Tagging:
         self._corpus = corpus
         in_a_row: Counter[str] = Counter()
         for batch, work in self._in_order(_batches(documents), following):
-            for step in self._steps:
-                self._account(step, work[step.name], notes, in_a_row)
-            yield from batch
+            for name, made in work.items():
+                tagged = len(made.layers) - made.cached - len(made.lost)
+                self._counts[name].update(cached=made.cached, tagged=tagged, unanswered=len(made.lost))
+            for position, document in enumerate(batch):
+                # Document by document, so that the order of the notes does not depend on where batches end.
+                for step in self._steps:
+                    self._account(step, work[step.name], position, notes, in_a_row)
+                yield document
 
     def run_inner(self, step: Step, documents: Sequence[Document]) -> list[Layer]:
         """The layers of a step that a sweep runs on its rows. A failure stops the run, so that rows stay comparable."""
@@ -234,20 +244,17 @@ class Tagging:
         while in_flight:
             yield in_flight.popleft().result()
 
-    def _account(self, step: Step, made: _Made, notes: Notes, in_a_row: Counter[str]) -> None:
-        for position in range(len(made.layers)):
-            if step.labels or made.layers[position].notes:
-                finish_layer(step, made.layers[position], notes)
-            if (error := made.errors.get(position)) is None:
-                in_a_row[step.name] = 0
-                continue
-            in_a_row[step.name] += 1
-            if in_a_row[step.name] >= MOST_IN_A_ROW:
-                raise too_many_failures(step, error)
-            if len(self._errors[step.name]) < _ERRORS_KEPT:
-                self._errors[step.name].append(error.message)
-        tagged = len(made.layers) - made.cached - len(made.lost)
-        self._counts[step.name].update(cached=made.cached, tagged=tagged, unanswered=len(made.lost))
+    def _account(self, step: Step, made: _Made, position: int, notes: Notes, in_a_row: Counter[str]) -> None:
+        if step.labels or made.layers[position].notes:
+            finish_layer(step, made.layers[position], notes)
+        if (error := made.errors.get(position)) is None:
+            in_a_row[step.name] = 0
+            return
+        in_a_row[step.name] += 1
+        if in_a_row[step.name] >= MOST_IN_A_ROW:
+            raise too_many_failures(step, error)
+        if len(self._errors[step.name]) < _ERRORS_KEPT:
+            self._errors[step.name].append(error.message)
 
     def _tag(self, batch: list[Document]) -> _Tagged:
         work: dict[str, _Made] = {}
@@ -287,8 +294,13 @@ class Tagging:
         at_work: list[int | None] = []
         layers: list[bytes] = []
         failure = None
+
+        def watch(index: int | None) -> None:
+            at_work.append(index)
+            self._tick(index)
+
         try:
-            for layer, seconds in timed(stream_layers(step, documents, at_work.append)):
+            for layer, seconds in timed(stream_layers(step, documents, watch)):
                 with wrap_errors(f"engine '{step.name}'"):
                     layers.append(layer_to_json(layer, seconds))
         except EngineError as error:

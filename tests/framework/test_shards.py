@@ -4,6 +4,7 @@ import json
 import os
 import pickle
 import random
+import threading
 from collections import Counter
 
 import psutil
@@ -11,6 +12,8 @@ import pytest
 
 import spanbench
 from spanbench import SpanbenchError
+from spanbench.api.plugins import make_registry
+from spanbench.framework.config.loading import load_pipeline
 from spanbench.framework.input import files, shards, shelf
 from spanbench.framework.input.streaming import Stream
 from spanbench.framework.running import runner, sharding
@@ -18,6 +21,7 @@ from spanbench.framework.running.workers import worker
 from spanbench.readers.formats.json import plain_lines
 from spanbench.readers.parsing import json_files
 
+ONE_AT_A_TIME = threading.Lock()
 TEXT = "TP53 and BRCA1: binds é p21 in cells"
 PLACES = [(0, 4), (9, 14), (0, 14), (24, 27), (31, 36)]
 ODD_SPANS = [
@@ -99,8 +103,13 @@ class WorkersHere:
 
     size = 2
 
-    def call(self, function):
-        return worker._call(function)
+    def __init__(self):
+        self.printed = {}
+
+    def call(self, function, timeout):
+        # The engines and caches of a worker serve one thread at a time.
+        with ONE_AT_A_TIME:
+            return worker._call(function, lambda index: None)
 
     def interrupt(self):
         pass
@@ -132,13 +141,12 @@ def three_ways(monkeypatch, small_shards):
         def call(*arguments, **options):
             returned = function(*arguments, **options)
             taken[name] += returned is not None
-            taken["shards"] += name == "_run_streaming" and len(arguments) > 3
             return returned
 
         function = getattr(owner, name)
         monkeypatch.setattr(owner, name, call)
 
-    for owner, name in ((runner, "_run_streaming"), (plain_lines.Shape, "records")):
+    for owner, name in ((sharding, "run_in_shards"), (runner, "_run_streaming"), (plain_lines.Shape, "records")):
         counted(owner, name)
 
     def compare(call):
@@ -164,7 +172,7 @@ def test_json_lines_give_the_same_in_all_three_ways(three_ways, write, seeds):
         call, options = rng.choice([spanbench.score, spanbench.score, spanbench.compare]), rng.choice(OPTIONS)
         options = options if call is spanbench.score else {"resamples": 100}
         taken = three_ways(lambda **more: call(*paths, **options, **more))  # noqa: B023
-    assert min(taken["shards"], taken["records"], taken["_run_streaming"] - taken["shards"]) > len(seeds) // 8
+    assert min(taken["run_in_shards"], taken["records"], taken["_run_streaming"]) > len(seeds) // 8
 
 
 @pytest.mark.parametrize(
@@ -187,7 +195,7 @@ def test_folders_give_the_same_in_all_three_ways(three_ways, write, tmp_path, fo
                 if made.is_dir():
                     made.rmdir()
         write(f"{side}/picture.png", b"\x89PNG")
-    assert three_ways(lambda **more: spanbench.score("gold", "predicted", **more))["shards"] == 1
+    assert three_ways(lambda **more: spanbench.score("gold", "predicted", **more))["run_in_shards"] == 1
 
 
 @pytest.mark.parametrize(
@@ -285,7 +293,10 @@ def test_a_worker_refuses_a_file_that_is_not_the_clients(write):
 def test_jobs_that_cannot_be_used_are_said_to_be_idle(stored_run, cli):
     arguments = "score", "gold.jsonl", "a.jsonl", "--measure", "fbeta:beta=2", "--json"
     outcome = cli(*arguments, "--jobs", 2)
-    assert "one process did all the scoring: measures and curves cannot be added up from shards" in outcome.stderr
+    assert (
+        "one process did all the reading and scoring: measures and curves cannot be added up from shards"
+        in outcome.stderr
+    )
     assert outcome.stdout == cli(*arguments).stdout
 
 
@@ -332,3 +343,60 @@ def test_lines_with_metadata_read_alike_in_blocks_and_one_by_one(write, monkeypa
         with monkeypatch.context() as patch:
             patch.setattr(plain_lines, "shape_of", lambda keys, spans_key: None)
             assert in_blocks == outcome(path)
+
+
+ENGINES = {
+    "a": {"use": "unruly"},
+    "crf": {"use": "crf"},
+    "b": {"use": "copy", "in": ["a"], "only": ["X"]},
+    "perfect": {"use": "oracle"},
+}
+
+
+@pytest.mark.slow
+def test_engines_run_on_shards_give_the_same_bytes(experiment, small_shards, monkeypatch):
+    experiment.corpus(["plain"] * 1200 + ["chatter"])
+    config = experiment.config(**ENGINES)
+    merged = after_the_first_shard(monkeypatch, lambda: own_workers()[0].kill())
+    first = spanbench.run(config, out="first", jobs=2)
+    assert (sum(merged), len(set(experiment.logged("load")))) == (1201, len(experiment.logged("load")))
+    assert "hello from C" in first.tagging["remarks"][0]
+    cached, alone = spanbench.run(config, out="cached", jobs=2), spanbench.run(config, out="alone", cache=False)
+    assert (sum(merged), cached.tagging["engines"]["a"]["cached"], len(cached.times)) == (2402, 1201, 4)
+    assert stored_bytes(first.folder) == stored_bytes(cached.folder) == stored_bytes(alone.folder)
+    experiment.wait_until_all_ended()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("word", ["raise", "hang", "segfault", "misconfigured"])
+def test_an_engines_failure_in_a_shard_is_reported_as_without_shards(experiment, small_shards, cli, word):
+    experiment.corpus(["plain"] * 40 + [word])
+    config = experiment.config(a={"use": "unruly", "timeout": 2})
+    shared, alone = cli("run", config, "--jobs", 2), cli("run", config)
+    assert (shared.status, shared.stderr) == (alone.status, alone.stderr)
+    assert shared.status
+    experiment.wait_until_all_ended()
+
+
+@pytest.mark.slow
+def test_shards_never_mix_a_stale_cache_with_new_answers(experiment, small_shards, monkeypatch):
+    experiment.corpus(["plain"] * 200)
+    source = experiment.plugin.read_text()
+    experiment.plugin.write_text(source.replace("Mention(0, 4, self", "Mention(0, int(os.environ['END']), self"))
+    config = experiment.config(a={"use": "unruly"})
+    for end, right in (("4", 200), ("3", 0)):
+        monkeypatch.setenv("END", end)
+        results = spanbench.run(config, jobs=2)
+        assert results.get().tp == right
+    assert any("disagrees with the cache" in remark for remark in results.tagging["remarks"])
+
+
+@pytest.mark.parametrize(
+    "engine",
+    [{"use": "batched"}, {"use": "unruly", "on_error": "skip"}, {"use": "unruly", "spot_check": False}],
+    ids=["sees its batch", "may fail", "is paid for"],
+)
+def test_some_engines_are_never_run_on_shards(experiment, engine):
+    pipeline = load_pipeline(experiment.config(a=engine), make_registry())
+    with pytest.raises(shards.NeedsWholeCorpus, match="engine 'a'"):
+        sharding.run_in_shards(pipeline, experiment.folder, None, jobs=2, scheduler=None, cache=False)

@@ -33,6 +33,8 @@ _END = itemgetter(1)
 class CrfTagger(Engine):
     """The CRF alone, over two input layers: sentences, then tokens. Without `model` it finds genes."""
 
+    _ignores_batches = True
+
     reads: ClassVar[tuple[str, ...]] = ("sentences", "tokens")
 
     model: Path | None = None

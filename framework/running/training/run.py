@@ -36,21 +36,29 @@ class TrainingRun:
         self._trained = [trainer.train(step, report) for step in pipeline.steps if step.training]
         if self._trained:
             tagging.start_trained(each.step for each in self._trained)
-        self._remembered: dict[str, TrainingTexts] = {}
-        for step in (*pipeline.steps, *(step for consumer in pipeline.consumers for step in consumer.inner_steps)):
-            if not step.training and (texts := _remembered(step)):
-                name = step.noted_as or step.name
-                self._remembered[name] = self._remembered.get(name, texts) | texts
+        self._remembered = remembered_texts(pipeline)
 
     def watched(self, corpus: str, documents: Iterator[Document], results: Results) -> Iterator[Document]:
         """The same documents. After the last, the results say how many of their texts each model has seen."""
         known = self._remembered | {
             each.step.name: each.texts[corpus] for each in self._trained if corpus in each.texts
         }
-        return _watched(corpus, documents, known, results) if known else documents
+        seen = SeenTexts()
+        yield from seen.watch(documents, known)
+        seen.add_to(results, corpus)
 
     def finish(self, results: Results) -> None:
         add_matrix(results, self._trained)
+
+
+def remembered_texts(pipeline: Pipeline) -> dict[str, TrainingTexts]:
+    """What each engine that comes with its model has learnt from."""
+    remembered: dict[str, TrainingTexts] = {}
+    for step in (*pipeline.steps, *(step for consumer in pipeline.consumers for step in consumer.inner_steps)):
+        if not step.training and (texts := _remembered(step)):
+            name = step.noted_as or step.name
+            remembered[name] = remembered.get(name, texts) | texts
+    return remembered
 
 
 def _remembered(step: Step) -> TrainingTexts:
@@ -62,15 +70,25 @@ def _remembered(step: Step) -> TrainingTexts:
     return texts
 
 
-def _watched(
-    corpus: str, documents: Iterable[Document], known: dict[str, TrainingTexts], results: Results
-) -> Iterator[Document]:
-    seen: Counter[str] = Counter()
-    total = 0
-    for document in documents:
-        for unit in as_engines_see([document.view(())]) if has_unrelated_sentences(document) else [document]:
-            total += 1
-            for name, texts in known.items():
-                seen[name] += unit.text in texts
-        yield document
-    add_seen_texts(results, corpus, {name: seen[name] for name in known if seen[name]}, total)
+class SeenTexts:
+    """Counts a corpus's texts, and those that each model has seen."""
+
+    def __init__(self) -> None:
+        self._seen: Counter[str] = Counter()
+        self._total = 0
+
+    def watch(self, documents: Iterable[Document], known: dict[str, TrainingTexts]) -> Iterator[Document]:
+        for document in documents:
+            is_split = known and has_unrelated_sentences(document)
+            for unit in as_engines_see([document.view(())]) if is_split else [document]:
+                self._total += 1
+                for name, texts in known.items():
+                    self._seen[name] += unit.text in texts
+            yield document
+
+    def merge(self, later: "SeenTexts") -> None:
+        self._seen.update(later._seen)
+        self._total += later._total
+
+    def add_to(self, results: Results, corpus: str) -> None:
+        add_seen_texts(results, corpus, +self._seen, self._total)

@@ -62,10 +62,13 @@ class Cluster:
             self.printed[task.name] = printed
         return outcome
 
-    def call(self, function: bytes) -> bytes | None:
-        return self._submit("a shard", _call, function)
+    def call(self, function: bytes, timeout: float) -> bytes | None:
+        reply, printed = self._submit("a shard", _call, function, timeout)
+        if printed:
+            self.printed[""] = printed
+        return reply
 
-    def _submit(self, work: str, function: Callable[..., T], *arguments: bytes) -> T:
+    def _submit(self, work: str, function: Callable[..., T], *arguments: object) -> T:
         try:
             reply: T = self._wait_for(self._client.submit(function, self._run, *arguments, pure=False))
         except Exception as error:
@@ -127,9 +130,9 @@ def _attempt(name: str, task: bytes, documents: bytes) -> _Reply:
         return layers, failure, worker.printed
 
 
-def _call(name: str, function: bytes) -> bytes | None:
+def _call(name: str, function: bytes, timeout: float) -> tuple[bytes | None, str]:
     with _lent(name) as worker:
-        return worker.call(function)
+        return worker.call(function, timeout), worker.printed
 
 
 @contextmanager

@@ -15,14 +15,17 @@ if TYPE_CHECKING:
 class Workers(Protocol):
     # How many attempts or calls can run at once.
     size: int
-    # The end of what each engine printed.
+    # The end of what each engine printed; under "", what calls did.
     printed: dict[str, str]
 
     def attempt(self, task: "Task", documents: Sequence[Document], receive: Receiver) -> Failure | None:
         """Run an engine on some documents."""
 
-    def call(self, function: bytes) -> bytes | None:
-        """Call a pickled function. The reply is its pickled result or error, or None if the process died."""
+    def call(self, function: bytes, timeout: float) -> bytes | None:
+        """Call a pickled function with another, which it must call within each `timeout` to show that it is not hung.
+
+        The reply is its pickled result or error, or None if the process died.
+        """
 
     def dismiss(self) -> None:
         """There will be no more work, and none is under way."""

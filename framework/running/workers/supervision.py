@@ -1,7 +1,6 @@
 """Starts worker processes, watches them at work, and stops them with all that they started."""
 
 import fcntl
-import math
 import os
 import pickle
 import queue
@@ -78,12 +77,13 @@ class Worker:
             raise outcome
         return None
 
-    def call(self, function: bytes) -> bytes | None:
-        outcome = self._request((None, function), math.inf, lambda layers: None)
-        if isinstance(outcome, bytes):
+    def call(self, function: bytes, timeout: float) -> bytes | None:
+        outcome = self._request((None, function), timeout, lambda layers: None)
+        if not isinstance(outcome, _Verdict):
+            assert isinstance(outcome, bytes)
             return outcome
         self.stop(idle=outcome is _DIED)
-        return None
+        return None if outcome is _DIED else pickle.dumps(EngineError(f"a worker failed: {outcome.problem}"))
 
     def _request(self, request: tuple[Task | None, bytes], timeout: float, receive: Receiver) -> _Outcome:
         if self._stopping.is_set():
@@ -252,9 +252,12 @@ class LocalWorkers:
         finally:
             buffer.flush()
 
-    def call(self, function: bytes) -> bytes | None:
+    def call(self, function: bytes, timeout: float) -> bytes | None:
         with self._lent() as worker:
-            return worker.call(function)
+            reply = worker.call(function, timeout)
+            if worker.printed:
+                self.printed[""] = worker.printed
+            return reply
 
     @contextmanager
     def _lent(self) -> Iterator[Worker]:

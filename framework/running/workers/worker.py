@@ -26,7 +26,7 @@ from spanbench.framework.model import Document
 from spanbench.framework.registry import Registry
 from spanbench.framework.running.cache.fingerprints import Fingerprints, unloaded_state
 from spanbench.framework.running.cache.layers import layer_to_json
-from spanbench.framework.running.execution import OutOfStep, stream_layers
+from spanbench.framework.running.execution import OutOfStep, Watcher, stream_layers
 from spanbench.framework.steps import Step
 
 
@@ -46,7 +46,7 @@ class _WithoutModels(cloudpickle.Pickler):  # type: ignore[misc]
         if isinstance(value, Component) and vars(value) and type(value).__getstate__ is object.__getstate__:
             state = unloaded_state(value)
             try:
-                _dumps(state)
+                pickled_without_models(state)
             except Exception:
                 # It loaded something as it was made, so the worker has to make it too.
                 given: list[str] = [field.name for field in fields(value) if field.init] if is_dataclass(value) else []
@@ -59,7 +59,7 @@ def _construct(kind: type, parameters: dict[str, Any]) -> object:
     return kind(**parameters)
 
 
-def _dumps(value: object) -> bytes:
+def pickled_without_models(value: object) -> bytes:
     stream = io.BytesIO()
     _WithoutModels(stream).dump(value)
     return stream.getvalue()
@@ -67,7 +67,7 @@ def _dumps(value: object) -> bytes:
 
 def make_task(step: Step, registry: Registry, fingerprint: bytes | None = None) -> Task:
     try:
-        return Task(step.name, step.timeout, pickle.dumps(registry), _dumps(step), fingerprint)
+        return Task(step.name, step.timeout, pickle.dumps(registry), pickled_without_models(step), fingerprint)
     except Exception as error:
         message = f"engine '{step.name}' cannot be sent to a worker process: {describe_exception(error)}"
         raise ConfigError(message, hint="Keep what it loads in a functools.cached_property.") from error
@@ -106,17 +106,17 @@ def serve(
     with suppress(EOFError, OSError, KeyboardInterrupt):
         while True:
             task, content = requests.recv()
-            answer = _call(content) if task is None else engines.answer(task, pickle.loads(content))
+            answer = _call(content, engines.tick) if task is None else engines.answer(task, pickle.loads(content))
             sys.stdout.flush()
             sys.stderr.flush()
             requests.send(answer)
 
 
-def _call(function: bytes) -> bytes:
+def _call(function: bytes, tick: Watcher) -> bytes:
     """The pickled result of a pickled function, or its error."""
     try:
         with wrap_errors("a worker"):
-            return pickle.dumps(pickle.loads(function)())
+            return pickle.dumps(pickle.loads(function)(tick))
     except SpanbenchError as error:
         return pickle.dumps(_sendable(error))
 
@@ -165,7 +165,7 @@ class _Engines:
     def answer(self, task: Task, documents: Sequence[Document]) -> SpanbenchError | None:
         try:
             step = self._steps.get(task.step) or self._load(task)
-            for layer, seconds in timed(stream_layers(step, documents, self._tick)):
+            for layer, seconds in timed(stream_layers(step, documents, self.tick)):
                 with wrap_errors(f"engine '{step.name}'"):
                     self._progress.write(layer_to_json(layer, seconds) + b"\n")
         except SpanbenchError as error:
@@ -176,7 +176,7 @@ class _Engines:
             self._progress.flush()
         return None
 
-    def _tick(self, index: int | None) -> None:
+    def tick(self, index: int | None) -> None:
         """One comes before the engine is given control, so that what it has answered outlives its death."""
         self._progress.write(b"%d\n" % (-1 if index is None else index))
         self._progress.flush()

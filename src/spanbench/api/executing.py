@@ -34,7 +34,7 @@ def execute(
     """`out` is the run folder, and `report` a file for its page. With no run folder, consumers write in `scratch`.
 
     Without `tagging`, the engines run in this process, and the corpora are held in memory.
-    `jobs` or `scheduler` give the workers for the shards of a pipeline that has no engines.
+    `jobs` or `scheduler` give the workers for the shards.
     """
 
     def run(pipeline: Pipeline, folder: Path) -> Results:
@@ -52,7 +52,8 @@ def execute(
                 scheduler=scheduler,
             )
         if tagging:
-            report = tagging.report()
+            # The workers of shards have reported on the engines themselves.
+            report = tagging.report() | {key: own for key, own in results.tagging.items() if key == "engines"}
             report["remarks"] += results.tagging.get("remarks", ())
             results.tagging = report | {"times": results.times}
         results.notes += pipeline.notes

@@ -24,6 +24,7 @@ from spanbench.framework.config.pipeline import ConsumerStep, Pipeline
 from spanbench.framework.errors import ConfigError, CorpusError, OutputError, suggest
 from spanbench.framework.notes import Notes
 from spanbench.framework.results import Results
+from spanbench.framework.running.calls import makes_calls
 from spanbench.framework.storage.manifest import MANIFEST, MANIFEST_SCHEMA, make_manifest, read_manifest
 from spanbench.framework.storage.outputs import check_outputs
 from spanbench.framework.storage.run_folder import check_run_folder, staged_run_folder, write_json, write_results
@@ -104,7 +105,7 @@ def run_and_store(
         folder = Path(scratch or "") if out is None else stack.enter_context(staged_run_folder(Path(out), manifest))
         recorder = ConsumerStep("report", Recorder(folder / ANNOTATIONS_FILE, pipeline, texts), ())
         observers = [recorder]
-        if texts and out is not None and pipeline.steps:
+        if texts and out is not None and any(map(makes_calls, pipeline.steps)):
             observers.append(ConsumerStep("answers", AnswerKeeper(folder, pipeline.steps), ()))
         results = run(replace(pipeline, observers=observers), folder)
         manifest |= {"tagging": results.tagging} if results.tagging else {}

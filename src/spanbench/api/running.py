@@ -77,8 +77,8 @@ def run(
     """Run a YAML file or a shipped config. The run folder is `out`; without it, no file is kept.
 
     The engines run in `jobs` worker processes, or on the Dask cluster at `scheduler`. With `jobs=0` they run in
-    this process, where a debugger can reach them, with no time limit and no cache. Where all layers are stored, the
-    workers read and score shards of the corpora instead. `figures` adds SVG and PNG files to the folder;
+    this process, where a debugger can reach them, with no time limit and no cache. Where they can, several
+    workers also read and score the corpora, in shards. `figures` adds SVG and PNG files to the folder;
     `texts=False` keeps the documents' texts out of the report and of what is stored for it.
     """
     pipeline = _load(config, plugins)
