@@ -45,6 +45,7 @@ nav:
       - Reproducing a run: reproducing.md
       - Plugins: plugins.md
       - UIMA pipelines: uima.md
+      - Large corpora: large-corpora.md
       - Clusters: cluster.md
       - Public data: data.md
   - Reference:

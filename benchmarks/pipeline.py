@@ -1,6 +1,6 @@
 """What a run costs beyond the CRF's own work, and what workers and the cache save.
 
-    SPANBENCH_DATA=... python benchmarks/pipeline.py [abstracts] [sentences] [CONFIG] [--documents N] [--repeats 5]
+    SPANBENCH_DATA=... python benchmarks/pipeline.py [abstracts] [sentences] [shards] [CONFIG] [--documents N]
 
 Each figure is the median over whole processes, from start to exit.
 The peer is the same CRF called directly: it is given the texts and tags them, but checks and scores nothing.
@@ -11,7 +11,6 @@ import json
 import os
 import platform
 import random
-import resource
 import shutil
 import subprocess
 import sys
@@ -20,9 +19,9 @@ import time
 from contextlib import suppress
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple
 
 import psutil
+from timing import SPANBENCH, Timing, main_share, print_reach, timed
 
 import spanbench
 from spanbench.framework.config.locations import cache_folder, find_input
@@ -59,12 +58,6 @@ ABSTRACTS = (
 GENE_LABELS = ("Gene", "protein_", "DNA_", "RNA_")
 
 
-class Timing(NamedTuple):
-    seconds: float
-    cpu_seconds: float
-    output: str
-
-
 def write_abstracts(folder: Path, size: int | None) -> Path:
     """Abstracts with their genes, as PubTator. They are shuffled, so that the first tenth is like the rest."""
     documents = [document for path in ABSTRACTS for document in spanbench.read(find_input(path, Path.cwd()))]
@@ -90,7 +83,16 @@ def write_sentences(folder: Path, size: int | None) -> Path:
     return folder / "GENE.eval"
 
 
-CORPORA = {"abstracts": ("pubtator", write_abstracts), "sentences": ("bc2gm", write_sentences)}
+def write_shards(folder: Path, size: int | None) -> Path:
+    """The same sentences as JSON Lines, which workers can read by themselves."""
+    return spanbench.convert(write_sentences(folder, size), folder / "sentences.jsonl", to="jsonl").target
+
+
+CORPORA = {
+    "abstracts": ("pubtator", write_abstracts),
+    "sentences": ("bc2gm", write_sentences),
+    "shards": ("jsonl", write_shards),
+}
 
 
 def prepare(kind: str, folder: Path, size: int | None) -> int:
@@ -105,16 +107,7 @@ def prepare(kind: str, folder: Path, size: int | None) -> int:
 
 
 def run_command(config: str, scratch: Path, *options: str) -> list[str]:
-    return [sys.executable, "-m", "spanbench", "run", config, "--out", str(scratch / "run"), "--json", *options]
-
-
-def timed(command: list[str]) -> Timing:
-    before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    finished = subprocess.run(command, capture_output=True, text=True)
-    seconds, after = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
-    if finished.returncode:
-        sys.exit(finished.stderr)
-    return Timing(seconds, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, finished.stdout)
+    return [*SPANBENCH, "run", config, "--out", str(scratch / "run"), "--json", *options]
 
 
 def peak_megabytes(command: list[str]) -> float:
@@ -162,8 +155,10 @@ def time_runs(config: str, scratch: Path, repeats: int, peer: list[str] | None =
     print("\n| Figure | Target | Measured |\n|---|---|---|")
     if peer:
         print(f"| Time added to the CRF's own | under 10% | {first / medians[3] - 1:.1%} |")
-    print(f"| Speed of two workers over one | 1.6 times or more | {first / two:.2f} |")
+    print(f"| Speed of two workers over one | 1.7 times or more | {first / two:.2f} |")
     print(f"| Cached rerun over first run | under 0.1 | {cached / first:.3f} |")
+    forget_layers()
+    print_reach({"First run": main_share(cases["First run, `--jobs 2`"])})
     return series[0][0].output, series[-1][0].output
 
 
@@ -171,7 +166,7 @@ def measure_crf(kind: str, scratch: Path, most: int | None, repeats: int) -> Non
     corpus, tenth = scratch / "all", scratch / "tenth"
     size = prepare(kind, corpus, most)
     prepare(kind, tenth, size // 10)
-    print(f"\nThe CRF on {size:,} {kind}\n")
+    print(f"\nThe CRF on {size:,} documents: {kind}\n")
     peer = [sys.executable, "-c", CRF_ALONE, str(corpus / "texts.json")]
     scores, found = time_runs(str(corpus / "config.yaml"), scratch, repeats, peer)
     total = next(score for score in json.loads(scores)["scores"] if score["label"] is None)
@@ -179,12 +174,14 @@ def measure_crf(kind: str, scratch: Path, most: int | None, repeats: int) -> Non
         sys.exit("the CRF alone found other mentions than the run")
     small, large = (peak_megabytes(run_command(str(each / "config.yaml"), scratch)) for each in (tenth, corpus))
     growth = f"{large / small:.2f} ({small:.0f} MB to {large:.0f} MB)"
-    print(f"| Peak memory at ten times the documents | under 1.5 times | {growth} |")
+    print(f"\nPeak memory at ten times the documents, against a target of under 1.5 times: {growth}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("jobs", nargs="*", default=[*CORPORA], help="abstracts, sentences, or a config to run as it is")
+    parser.add_argument(
+        "jobs", nargs="*", default=[*CORPORA], help=f"{', '.join(CORPORA)}, or a config to run as it is"
+    )
     parser.add_argument("--documents", type=int, help="give the CRF only so many, 100 or more")
     parser.add_argument("--repeats", type=int, default=5)
     arguments = parser.parse_args()

@@ -18,6 +18,10 @@ peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 print("\\n", time.perf_counter() - started, usage.ru_utime + usage.ru_stime, peak / 1e6, file=sys.stderr)
 sys.exit(status != 0)
 """
+# The command line, which prints at its end the CPU time of its own process, without its workers'.
+OWN_TIME = (
+    "import atexit, time, spanbench.cli; atexit.register(lambda: print(time.process_time())); spanbench.cli.main()"
+)
 
 
 class Timing(NamedTuple):
@@ -46,6 +50,19 @@ def medians(commands: dict[str, list[object]], repeats: int) -> dict[str, Timing
         seconds, cpu_seconds, megabytes, outputs = zip(*(each[name] for each in rounds), strict=True)
         found[name] = Timing(statistics.median(seconds), statistics.median(cpu_seconds), max(megabytes), outputs[0])
     return found
+
+
+def main_share(command: list[object]) -> float:
+    """The part of a spanbench command's CPU time that its main process takes."""
+    timing = timed([sys.executable, "-c", OWN_TIME, *command[len(SPANBENCH) :]])
+    return float(timing.output.split()[-1]) / timing.cpu_seconds
+
+
+def print_reach(shares: dict[str, float]) -> None:
+    """By Amdahl's law, as if none of the main process's work ran beside the workers'."""
+    print("\n| Job | Main process's share | Speed on 16 cores | On 64 |\n|---|--:|--:|--:|")
+    for name, share in shares.items():
+        print(f"| {name} | {share:.1%} |", *(f"{1 / (share + (1 - share) / cores):.1f} |" for cores in (16, 64)))
 
 
 def print_timings(timings: dict[str, Timing]) -> None:

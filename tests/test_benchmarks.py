@@ -17,12 +17,13 @@ BENCHMARKS = Path(__file__).parents[1] / "benchmarks"
         ("scoring.py --tokens 13000", ["seqeval", "nervaluate", "seqscore"], "resamples add to `compare` |"),
         ("in_memory.py --tokens 3000", ["seqeval"], "| A batch | `performance_measure` |"),
         ("scoring_readers.py --sentences 20", [], "| xmi |"),
-        ("pipeline.py abstracts sentences demo --documents 100", [], "demo\n\n| Process |"),
+        ("pipeline.py abstracts shards demo --documents 100", [], "demo\n\n| Process |"),
         ("growth.py --spans 100 --overlapping 50", [], "`--suspects`: CPU time at ten times the spans |"),
         ("sweep.py demo", [], "plain path over the fast one"),
         ("parsing.py --spans 70", [], "| bioc-json, 2 documents: `score` over the parse |"),
+        ("large_corpus.py --documents 2000", [], "Speed on 16 cores"),
     ],
-    ids=["scoring", "in-memory", "readers", "pipeline", "growth", "sweep", "parsing"],
+    ids=["scoring", "in-memory", "readers", "pipeline", "growth", "sweep", "parsing", "large"],
 )
 def test_a_benchmark_runs_at_a_small_size(data, require, command, needs, last_figure):
     require(all(map(find_spec, needs)), "needs the extra `benchmark`")

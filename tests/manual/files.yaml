@@ -10,6 +10,7 @@ reproducing.md: &systems
   b.jsonl: |
     {"id": "d1", "spans": [[11, 14, "Gene"]]}
     {"id": "d2", "spans": []}
+large-corpora.md: *systems
 thresholds.md:
   <<: *systems
   scored.jsonl: |
