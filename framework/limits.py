@@ -9,7 +9,9 @@ from typing import Literal, NamedTuple
 from spanbench.framework.errors import ConfigError, CorpusError, SpanbenchError, excerpt, suggest
 
 VARIABLE = "SPANBENCH_LIMITS"
-Name = Literal["document", "line", "nesting", "unpacked", "expansion", "aliases", "gaps", "answer", "cells", "pairs"]
+Name = Literal[
+    "document", "line", "nesting", "unpacked", "expansion", "aliases", "gaps", "answer", "cells", "pairs", "steps"
+]
 
 
 class Limit(NamedTuple):
@@ -25,9 +27,10 @@ LIMITS: dict[str, Limit] = {
     "expansion": Limit(200, "unpacks to more than {:,} times its size"),
     "aliases": Limit(200_000, "expands to more than {:,} values through its aliases"),
     "gaps": Limit(1_000_000, "gaps may add up to {:,} characters in a document, and a hundred times that in a corpus"),
-    "answer": Limit(10_000_000, "holds a model's answer of more than {:,} characters"),
+    "answer": Limit(2_000_000, "holds a model's answer of more than {:,} characters"),
     "cells": Limit(50_000_000, "is a table of more than {:,} cells"),
     "pairs": Limit(50_000_000, "make more than {:,} pairs to compare"),
+    "steps": Limit(10, "takes the mapping's paths more than {:,} steps for each character"),
 }
 # A small file may pack as well as it likes.
 _FREE_EXPANSION_BYTES = 20_000_000
@@ -83,12 +86,19 @@ def check_nesting(value: object) -> None:
     raise past_limit("nesting")
 
 
+def check_unpacked(size: int, packed: int, path: Path | None = None, *, free: int = _FREE_EXPANSION_BYTES) -> None:
+    """Refuse `packed` bytes that give `size`. Up to `free` bytes, any expansion is allowed."""
+    if size > limit("unpacked"):
+        raise past_limit("unpacked", path)
+    if size > max(free, limit("expansion") * packed):
+        raise past_limit("expansion", path)
+
+
 class Unpacking:
     """What one file on disk has unpacked to so far, with all that is packed inside it."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._most, self._expansion = limit("unpacked"), limit("expansion")
         self._packed = path.stat().st_size
         self._sizes: dict[object, int] = {}
         self._total = 0
@@ -99,10 +109,6 @@ class Unpacking:
         if size > known:
             self._sizes[part] = size
             self._total += size - known
-        if self._total > self._most:
-            raise past_limit("unpacked", self._path)
-        if self._is_bomb(self._total, self._packed) or (packed is not None and self._is_bomb(size, packed)):
-            raise past_limit("expansion", self._path)
-
-    def _is_bomb(self, size: int, packed: int) -> bool:
-        return size > max(_FREE_EXPANSION_BYTES, self._expansion * packed)
+        check_unpacked(self._total, self._packed, self._path)
+        if packed is not None:
+            check_unpacked(size, packed, self._path)

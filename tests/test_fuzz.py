@@ -12,6 +12,7 @@ import random
 import re
 import shutil
 import signal
+import struct
 import sys
 import tarfile
 import traceback
@@ -482,6 +483,7 @@ def test_stored_results(fuzz_commands, fuzz, cli, write, name):
         pytest.param(
             "a\tO\n" + " " * 60_000 + "b\tB-X\n", [], id="spaces that the title pattern tried at every length"
         ),
+        pytest.param(" " * 60_000 + "a\tO\nb\tB-X\n", [], id="spaces that the relation pattern tried at every length"),
         pytest.param(
             f"<{'a' * 200_000} b=c>x</{'a' * 200_000}>",
             ["--format", "inline", "--with", "label_attribute=b"],
@@ -492,6 +494,33 @@ def test_stored_results(fuzz_commands, fuzz, cli, write, name):
 def test_long_runs_are_read_in_time(cli, write, content, options):
     with time_limit():
         assert cli("inspect", write("a.txt", content), "--json", *options).json["documents"] == 1
+
+
+def test_an_offset_beyond_an_arrow_array_is_refused(cli, write, require):
+    require(find_spec("pyarrow"), "needs pyarrow")
+    import pyarrow
+
+    table = pyarrow.table({"tokens": [["Qel2", "binds"]]})
+    with pyarrow.ipc.new_stream("a.arrow", table.schema) as stream:
+        stream.write_table(table)
+    content, offsets = Path("a.arrow").read_bytes(), struct.pack("<4i", 0, 2, 0, 4)
+    assert content.count(offsets) == 1
+    outcome = cli("inspect", write("a.arrow", content.replace(offsets, struct.pack("<4i", 0, 2**30, 0, 4))))
+    assert outcome.status == 2 and "cannot be read" in outcome.stderr
+
+
+def test_a_title_that_passes_for_a_token_and_its_tag_is_pointed_out(cli, write):
+    outcome = cli("inspect", write("a.conll", "Test set\nQel2 B-GENE\nbinds O\n\nZRP B-GENE\n"))
+    assert outcome.status == 2 and "If 'set' belongs to a title" in outcome.stderr
+
+
+@pytest.mark.parametrize("number", [float, str])
+def test_the_offsets_of_a_relations_arguments_are_read_as_those_of_spans(write, number):
+    def document(edge):
+        spans = [{"start": edge(0), "end": edge(3), "label": "A"}, {"start": edge(4), "end": edge(6), "label": "A"}]
+        return [{"text": "Ada Bo", "spans": spans, "relations": [{"head_span": spans[0], "child_span": spans[1]}]}]
+
+    assert spanbench.score(document(int), document(number), level="relation", match="strict").get().tp == 1
 
 
 def test_a_chunking_that_is_cut_off_is_refused_in_time():

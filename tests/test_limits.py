@@ -9,6 +9,8 @@ import subprocess
 import sys
 import tarfile
 import zipfile
+import zlib
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -24,11 +26,11 @@ TEANGA = "_meta: {text: {type: characters}, terms: {type: span, base: text}}\n"
 CORPUS = "corpora: {a: {use: pubtator, with: {path: 'spanbench:sample/abstracts.pubtator'}}}\n"
 
 
-def capped(*arguments, limits="", megabytes=400):
+def capped(*arguments, limits="", megabytes=400, memory="RLIMIT_DATA"):
     """The command in a process that has so much memory, and ten seconds of processor time."""
 
     def cap():
-        resource.setrlimit(resource.RLIMIT_DATA, (megabytes * MEGABYTE,) * 2)
+        resource.setrlimit(getattr(resource, memory), (megabytes * MEGABYTE,) * 2)
         resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
 
     environment = os.environ | {"SPANBENCH_LIMITS": limits, "OPENBLAS_NUM_THREADS": "1"}
@@ -216,6 +218,164 @@ def test_short_lines_in_a_long_file_pass(cli, write, monkeypatch, line_end):
 def test_a_minified_document_of_100_megabytes_passes(write):
     path = write("a.json", [{"text": "Qel2 binds " * 10 * MEGABYTE, "spans": [[0, 4, "GENE"]]}])
     assert [len(document.text) for document in spanbench.read(path)] == [110 * MEGABYTE]
+
+
+def workbook(rows, shared=""):
+    """A table of one span, with these rows of XML below it."""
+    import openpyxl
+
+    book = openpyxl.Workbook()
+    for row in (["doc_id", "start", "end", "label"], [7, 0, 4, "G"]):
+        book.active.append(row)
+    book.save(saved := io.BytesIO())
+    with zipfile.ZipFile(saved) as old, zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as new:
+        parts = {"xl/sharedStrings.xml": f"<sst>{'<si><t/></si>' * 5}</sst>".encode()}
+        for name, content in (parts | {name: old.read(name) for name in old.namelist()}).items():
+            more = content.decode().replace("</sheetData>", f"{rows}</sheetData>")
+            new.writestr(name, more.replace("</sst>", f"<si><t>{shared}</t></si></sst>"))
+    return packed.getvalue()
+
+
+def columnar(kind, rows=1, text="a", items=0):
+    """Each row has the same text, which is stored once, and a list of missing values."""
+    import pyarrow as pa
+    import pyarrow.parquet
+
+    texts = pa.DictionaryArray.from_arrays(pa.repeat(0, rows), [text])
+    lists = pa.ListArray.from_arrays([0] + [items] * rows, pa.Array.from_buffers(pa.null(), items, [None]))
+    table, packed = pa.table({"text": texts, "more": lists} if items else {"text": texts}), io.BytesIO()
+    if kind == "parquet":
+        pyarrow.parquet.write_table(table, packed, store_schema=False)
+    else:
+        with pa.ipc.new_stream(packed, table.schema) as stream:
+            stream.write_table(table)
+    return packed.getvalue()
+
+
+def docbin(word, times):
+    from spacy import tokens, vocab
+
+    words = vocab.Vocab()
+    return tokens.DocBin(docs=[tokens.Doc(words, [words.strings.add(word)] * times)]).to_bytes()
+
+
+def repeating_rows():
+    return "".join(f'<row r="{n}"><c r="A{n}" t="s"><v>5</v></c></row>' for n in range(3, 20_000))
+
+
+def exploding(**paths):
+    return {"a.json": [{"text": "a", "spans": [[0, 1, "A"]] * 2000}], "m.yaml": json.dumps(paths)}
+
+
+def answered(answer):
+    return {"a.jsonl": [{"id": 1, "answer": answer}], "g.jsonl": [{"id": 1, "text": "Qel2", "spans": [[0, 4, "G"]]}]}
+
+
+def project(manifest):
+    return {"a.zip": {"exportedproject.json": manifest, "annotation/d/ann.conll": CONLL}}
+
+
+WEBANNO = "#FORMAT=WebAnno TSV 3.3\n#T_SP=a.B|value\n\n#Text=a\n1-1\t{}-{}\ta\t{}\n"
+SMALL_BUT_HUGE = {
+    "far cell": ("cells", lambda: {"a.xlsx": workbook('<row><c r="XFD1048576"><v>1</v></c></row>')}),
+    "less far cell": ("expansion", lambda: {"a.xlsx": workbook('<row><c r="XFD3000"><v>1</v></c></row>')}),
+    "packed sheet": ("expansion", lambda: {"a.xlsx": workbook(" " * 30 * MEGABYTE)}),
+    "shared text": ("expansion", lambda: {"a.xlsx": workbook(repeating_rows(), shared="a" * 500_000)}),
+    "parquet rows": ("cells", lambda: {"a.parquet": columnar("parquet", rows=50_000_001)}),
+    "parquet text": ("expansion", lambda: {"a.parquet": columnar("parquet", rows=10_000, text="a" * 500_000)}),
+    "parquet list": ("expansion", lambda: {"a.parquet": columnar("parquet", items=70_000_000)}),
+    "arrow text": ("unpacked", lambda: {"a.arrow": columnar("arrow", rows=100_000, text="a" * MEGABYTE)}),
+    "saved list": ("unpacked", lambda: {"a/data.arrow": columnar("arrow", items=2 * 10**9), "a/state.json": "{}"}),
+    "packed docbin": ("expansion", lambda: {"a.spacy": zlib.compress(bytes(100 * MEGABYTE))}),
+    "docbin word": ("expansion", lambda: {"a.spacy": docbin("a" * MEGABYTE, 5000)}),
+    "doubled list": ("steps", lambda: exploding(spans="spans" + "|[@,@][]" * 30)),
+    "doubled tree": ("steps", lambda: exploding(id="text" + "|[@,@]" * 45)),
+    "joined text": ("steps", lambda: exploding(text="[text]" + "|[@,@][]" * 14 + "|join(join('',@),@)")),
+    "doubled in each span": ("steps", lambda: exploding(label="[2]" + "|[@,@][]" * 12 + "|[0]")),
+    "long answer": ("answer", lambda: answered("Qel2 " * 5 * MEGABYTE)),
+    "far sentence": ("gaps", lambda: {"a.tsv": WEBANNO.format(10**11, 10**11 + 1, "_")}),
+    "packed project": ("expansion", lambda: {"a.zip": zipped("exportedproject.json", " " * 30 * MEGABYTE)}),
+}
+
+
+@pytest.fixture
+def read_capped(write, require):
+    """Reads the first of some files, in an address space of 2 GB."""
+    require(all(map(find_spec, ["openpyxl", "python_calamine", "pyarrow", "spacy"])), "needs `tables` and `spacy`")
+
+    def read(files):
+        for name, content in files.items():
+            write(name, content)
+        first = Path(next(iter(files))).parts[0]
+        command = ["score", "g.jsonl", first] if "g.jsonl" in files else ["inspect", first]
+        mapping = ["--with", "mapping=m.yaml"] * ("m.yaml" in files)
+        return capped(*command, *mapping, "--json", megabytes=2000, memory="RLIMIT_AS")
+
+    return read
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", SMALL_BUT_HUGE)
+def test_a_small_file_that_stands_for_too_much_is_refused(read_capped, name):
+    limit, files = SMALL_BUT_HUGE[name]
+    done = read_capped(files())
+    assert_refused(done.returncode, done.stderr, limit)
+
+
+@pytest.mark.slow
+def test_a_deep_manifest_is_refused(read_capped):
+    done = read_capped(project("[" * 100_000))
+    assert done.returncode == 2 and "does not say which documents are finished" in done.stderr
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "answer",
+    ['["a",' * 100_000 + '"a"' + "]" * 100_000, '{"a":' * 100_000, "<G>a " * 100_000 + "</G>" * 100_000],
+    ids=["lists", "objects", "tags"],
+)
+def test_a_deep_answer_leaves_its_document_unanswered(read_capped, answer):
+    done = read_capped(answered(answer))
+    assert done.returncode == 0 and "cannot be parsed" in done.stdout, done.stderr
+    assert "<G>" not in answer or "SPANBENCH_LIMITS=nesting=" in done.stdout
+
+
+def sheet_of_spans(rows):
+    cells = '<row r="{0}"><c r="A{0}"><v>7</v></c><c r="B{0}"><v>0</v></c><c r="C{0}"><v>{0}</v></c></row>'
+    return workbook("".join(map(cells.format, range(3, rows + 2))))
+
+
+LARGE = {
+    "sheet": (50_000, lambda: {"a.xlsx": sheet_of_spans(50_000)}),
+    "far cell with only a style": (1, lambda: {"a.xlsx": workbook('<row><c r="XFD1048576" s="0"/></row>')}),
+    "parquet that repeats a text": (0, lambda: {"a.parquet": columnar("parquet", rows=2000, text="a " * 15_000)}),
+    "docbin": (0, lambda: {"a.spacy": docbin("Qel2", 100_000)}),
+    "mapping": (
+        40_000,
+        lambda: {
+            "a.json": [{"text": "a", "hits": [[0, 1, ["A"]]] * 40_000}],
+            "m.yaml": "{spans: 'hits[*].[[0], [1], [2][0]]', begin: '[0]', end: '[1]', label: '[2]'}",
+        },
+    ),
+    "webanno": (50_000, lambda: {"a.tsv": WEBANNO.format(0, 1, "|".join("A" * 50_000))}),
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", LARGE)
+def test_large_input_passes(read_capped, name):
+    mentions, files = LARGE[name]
+    done = read_capped(files())
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout)["mentions"] == mentions
+
+
+@pytest.mark.slow
+def test_an_answer_as_long_as_a_book_passes(read_capped):
+    spans = [[at, at + 4, "G"] for at in range(0, 500_000, 50)]
+    gold = [{"id": 1, "text": f"Qel2 {'binds it ' * 5}" * 10_000, "spans": spans}]
+    done = read_capped(answered(f"<G>Qel2</G> {'binds it ' * 5}" * 10_000) | {"g.jsonl": gold})
+    assert json.loads(done.stdout)["scores"][0]["tp"] == 10_000
 
 
 @pytest.mark.parametrize(

@@ -85,8 +85,9 @@ class _Arguments:
 
     def _written_out(self, span: dict[str, Any] | list[Any]) -> Mention:
         own = _folded(span) if isinstance(span, dict) else dict(zip(("start", "end", "label"), span, strict=False))
-        begin, end, label = own.get("start", own.get("begin")), own.get("end"), _name(own.get("label") or "")
-        if not (type(begin) is int and type(end) is int and 0 <= begin <= end):
+        edges, label = [_name(own.get("start", own.get("begin"))), _name(own.get("end"))], _name(own.get("label") or "")
+        begin, end = (int(edge) if edge.isdecimal() and len(edge) < 20 else -1 for edge in edges)
+        if not 0 <= begin <= end:
             raise ValueError(f"the argument {excerpt(str(span))} has no usable start and end")
         listed = (m for m in self._mentions if (m.begin, m.end) == (begin, end) and label in ("", m.label))
         return next(listed, Mention(begin, end, label or UNLABELED))

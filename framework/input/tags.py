@@ -120,7 +120,9 @@ class TagDecoder:
             parsed = "I", tag
         if self._first_with_prefix and self._first_without_prefix:
             odd, usual = excerpt(self._first_without_prefix), excerpt(self._first_with_prefix)
-            raise _tag_error(f"cannot read the tag {odd}: it has no scheme prefix, unlike {usual}", index, _TAG_HINT)
+            is_above = tag == self._first_with_prefix
+            hint = f"If {odd} belongs to a title above the tokens, start that line with '# '. " * is_above + _TAG_HINT
+            raise _tag_error(f"cannot read the tag {odd}: it has no scheme prefix, unlike {usual}", index, hint)
         self._parsed[tag] = parsed
         return parsed
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import NamedTuple
 
 from spanbench.framework.errors import CorpusError, excerpt, suggest
@@ -29,6 +30,14 @@ _CONTROLS = {"t": "\t", "n": "\n", "r": "\r", "f": "\f", "b": "\b"}
 # Layers that nearly every project has, and that hold no mentions.
 _BACKGROUND = (".segmentation.", ".lexmorph.")
 _EXPORT_AGAIN = "Export it again. A spreadsheet or an editor may have changed it."
+# A spreadsheet cannot save the format whole, since it takes a token's number and offsets, such as 1-2, for dates.
+_SPREADSHEET_MARKS = {
+    "its cells are in quotes": re.compile(r' *"(#|\d+-\d+)'),
+    "its cells are separated by commas or semicolons": re.compile(r" *\d+-[\d.]+[,;]"),
+    "a token's number or offsets have become a date": re.compile(
+        r"([^\t]*\t)? *(\d{1,2}[-. ]+[^\W\d]{3}|[^\W\d]{3}[-. ]+\d{1,4}|\d{1,4}([-./]\d{1,4}){2}) *\t"
+    ),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +62,6 @@ class WebAnnoTsv(TwoSidedReader):
         return annotators_of(readable_files(files_in(self.path), self.path), notes, unfinished=self.unfinished)
 
     def _records(self, notes: Notes, *, predictions: bool) -> Iterator[Record]:
-
         files = corpus_files(
             self.path,
             self.encoding,
@@ -178,7 +186,10 @@ class _Document:
     def read(self, encoding: str, gaps: GapBudget) -> Record:
         number = None
         try:
-            for number, line in self._file.lines(encoding):
+            lines = self._file.lines(encoding)
+            for number, line in takewhile(lambda numbered: not is_webanno(numbered[1]), lines):
+                self._add_line(line, number, is_above=True)
+            for number, line in lines:
                 self._add_line(line, number)
             if self._text_lines:
                 raise CorpusError("ends with a sentence that has no tokens", hint="Check that the file is whole.")
@@ -187,14 +198,17 @@ class _Document:
         except CorpusError as error:
             raise error.at(self._file.path, number) from None
 
-    def _add_line(self, line: str, number: int) -> None:
+    def _add_line(self, line: str, number: int, *, is_above: bool = False) -> None:
         if text := _TEXT.match(line):
             # A tab in the text is escaped, so these are a spreadsheet's empty cells.
             self._text_lines.append(_unescaped(text[1].rstrip("\t")))
         elif row := _ROW.match(line):
             self._add_row(line.split("\t"), (int(row[2]), int(row[3])), number, is_part=bool(row[1]))
+        elif is_above:
+            self._notes.count("lines above the header, skipped", times=bool(line.strip()))
         elif not line.lstrip().startswith("#") and line.strip():
-            raise CorpusError(f"{excerpt(line)} is neither a token nor a sentence", hint=_EXPORT_AGAIN)
+            cause = next((f": {mark}" for mark, sign in _SPREADSHEET_MARKS.items() if sign.match(line)), "")
+            raise CorpusError(f"{excerpt(line)} is neither a token nor a sentence{cause}", hint=_EXPORT_AGAIN)
         elif line.strip() and not re.match(r"#(FORMAT=|T_..=|Sentence\.id=)", line.strip(), re.IGNORECASE):
             self._notes.count("comment lines, skipped", f"line {number}")
 

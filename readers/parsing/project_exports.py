@@ -153,7 +153,7 @@ def _unfinished(root: Path, annotator: str) -> set[str]:
                 entries = [entry for entry in project.get("annotation_documents", []) if entry["user"] == annotator]
                 finished = "FINISHED"
             names.update(entry["name"] for entry in entries if entry.get("state", finished) != finished)
-        except (AttributeError, KeyError, TypeError, ValueError) as error:
+        except (AttributeError, KeyError, TypeError, ValueError, RecursionError) as error:
             problem = f"does not say which documents are finished: {error!r}"
             raise CorpusError(problem, path=file.path, hint="Export the project again.") from None
     return names

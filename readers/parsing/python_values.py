@@ -3,6 +3,7 @@
 import io
 import json
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from functools import partial
 from pathlib import Path
@@ -42,6 +43,10 @@ def plain(value: Any) -> Any:
         return value
     if isinstance(value, float):
         return None if value != value else float(value)
+    if isinstance(value, bytes):
+        # Some writers of Parquet do not mark their texts as such.
+        with suppress(UnicodeDecodeError):
+            return value.decode()
     if isinstance(value, Mapping):
         return {str(key): plain(item) for key, item in value.items()}
     if isinstance(value, Mention):

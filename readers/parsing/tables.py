@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 from spanbench.framework.errors import CorpusError
 from spanbench.framework.input.files import File
@@ -12,6 +13,16 @@ def delimiter_of(head: str) -> str:
     """A tab if there is one, since the others also occur in text; otherwise what most lines hold."""
     lines = head.split("\n")[:200]
     return "\t" if "\t" in head else max(",;", key=lambda mark: sum(mark in line for line in lines))
+
+
+@contextmanager
+def cells_up_to(length: int) -> Iterator[None]:
+    """`csv` stops at cells of 131,072 characters, by a setting that the whole process shares."""
+    usual = csv.field_size_limit(min(max(length, csv.field_size_limit()), 2**31 - 1))
+    try:
+        yield
+    finally:
+        csv.field_size_limit(usual)
 
 
 def table_rows(

@@ -4,6 +4,7 @@ import pytest
 
 from spanbench import ConfigError
 from spanbench.framework.input.aligner.quotes import locate
+from spanbench.framework.input.aligner.search import TextSearch
 from spanbench.framework.input.answers import remarks
 from spanbench.framework.input.answers.reading import AnswerRules, read_answer
 from spanbench.framework.model import Quote
@@ -158,3 +159,12 @@ def test_no_damage_raises_or_leaves_the_text():
             answer[at : at + chance.randrange(4)] = chance.choice(["", *"[]{}<>\"',:\\ \n\0é\u0301", "```"])
         for mention in read_answer("".join(answer), TEXT, AnswerRules()).mentions:
             assert mention.is_invented or 0 <= mention.begin < mention.end <= len(TEXT)
+
+
+def test_ruling_guesses_out_changes_no_place(monkeypatch):
+    chance = random.Random(0)
+    words = ["".join(chance.choices("abcd", k=chance.randint(2, 9))) for _ in range(300)]
+    strings = ["".join(chance.choices("abcd ", k=chance.randint(5, 14))) for _ in range(300)]
+    places = TextSearch(" ".join(words)).approximate(strings)
+    monkeypatch.setattr(TextSearch, "_likely", lambda self, key, guesses, edits: guesses)
+    assert places == TextSearch(" ".join(words)).approximate(strings) and sum(map(bool, places.values())) > 50

@@ -101,7 +101,7 @@ def test_an_array_may_be_a_document_named_by_its_file(write, load):
         ({"label": "length(p)"}, "length() is given the wrong kind"),
         ({"offsets": "tokens"}, "no list of tokens"),
         ({"offsets": "tokens", "tokens": "[body]"}, "tokens are 0 to 0"),
-        ({"spans": "hits" + "|[@,@][]" * 30}, "more than 5,000,000 steps"),
+        ({"spans": "hits" + "|[@,@][]" * 30}, "the limit `steps`"),
     ],
 )
 def test_a_mapping_that_does_not_fit_is_refused(write, refusal, change, message):

@@ -1,7 +1,6 @@
 import csv
 import datetime
 import io
-import zlib
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -161,6 +160,7 @@ def test_tables_that_were_typed_or_joined_by_hand(write, table, format):
         ("doc,start,end,label\n7,,,G\n", "a.csv:2: the offset is missing"),
         ("doc,start,end,label\n7,0,4,G\n,5,6,G\n", "a.csv:3: has a row with no document"),
         ("doc,start,end,text,label\n7,0,11,Qel2, alone,G\n", "more cells than its header"),
+        ("doc,start,end,label\n-,(chars),(chars),-\n7,0,4,G\n", "a row of units"),
         ("doc,start,end,kind\n7,0,4,G\n", "columns.label=NAME"),
         ("doc,start,end,label,label\n7,0,4,G,N\n", "two columns named 'label'"),
         ("doc,start,end,label,model\n7,0,4,G,a\n7,0,4,G,b\n", "'model' varies"),
@@ -195,6 +195,27 @@ def test_answers_in_a_workbook_and_in_parquet(workbook, parquet):
     assert counts(GOLD, parquet([{"id": 7, "answer": answer}])) == (1, 0, 3)
 
 
+@pytest.mark.parametrize("columns", [["Label"], ["Doc ID", "Label"]])
+def test_parquet_that_is_split_into_folders_by_columns(parquet, columns):
+    import pyarrow.parquet
+
+    table = pyarrow.parquet.read_table(parquet([dict(zip(HEADER, row, strict=True)) for row in ROWS]))
+    pyarrow.parquet.write_to_dataset(table, "split", partition_cols=columns)
+    assert counts(GOLD, "split") == (3, 0, 1)
+
+
+def test_texts_that_parquet_holds_as_bytes(parquet):
+    assert counts(GOLD, parquet([{"doc": b"7", "start": 0, "end": 4, "label": b"G", "text": b"Qel2"}])) == (1, 0, 3)
+
+
+def test_a_long_answer_in_a_table(write):
+    assert counts(GOLD, write("a.csv", as_text([["id", "answer"], [7, "Hm. " * 40_000 + '{"G": ["Qel2"]}']]))) == (
+        1,
+        0,
+        3,
+    )
+
+
 def test_limits(workbook, parquet, refusal, monkeypatch):
     assert "the limit `cells`" in refusal(workbook(A=[HEADER, *[[]] * 5000, {"XFD": 1}]))
     path = parquet([dict(zip(HEADER, row, strict=True)) for row in ROWS])
@@ -202,11 +223,6 @@ def test_limits(workbook, parquet, refusal, monkeypatch):
     assert "the limit `cells`" in refusal(path)
     monkeypatch.setenv("SPANBENCH_LIMITS", "cells=24")
     assert counts(GOLD, path) == (3, 0, 1)
-
-
-def test_a_docbin_that_unpacks_too_far(write, refusal, require):
-    require(find_spec("spacy"), "needs spacy")
-    assert "the limit `expansion`" in refusal(write("a.spacy", zlib.compress(bytes(21_000_000))))
 
 
 @pytest.mark.parametrize(("name", "extra"), [("a.xlsx", "tables"), ("a.parquet", "tables"), ("a.spacy", "spacy")])

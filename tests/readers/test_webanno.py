@@ -61,6 +61,11 @@ def test_the_layer_and_the_feature_are_chosen_over_all_files(write, load, refusa
     assert load(folder, type="Dose").covered == [("5", "Dose")]
 
 
+def test_a_title_is_skipped(write, load):
+    titled = load(write("d.tsv", f"Run 3\t\t\n\n{SAMPLE}"))
+    assert titled.covered == load(write("d.tsv", SAMPLE)).covered and "above the header, skipped: 1" in titled.notes
+
+
 def test_escapes_of_early_versions(write, load):
     path = write("d.tsv", tsv([NAMED], r"#Text=\uD83D\uDE00 K\u00F6ln", "1-1 0-2 😀 _ _", "1-2 3-7 Köln * LOC"))
     assert load(path).covered == [("Köln", "LOC")]
@@ -74,6 +79,10 @@ def test_escapes_of_early_versions(write, load):
         ("\t*\t*\t", "\t*[2]\tLOC[2]\t", "the number [2] is also on line 12"),
         ("2-2\t29-30\tz\tX\t*\t*\t_\t_\t\n", "", "no tokens for its last words"),
         ("2-2\t29-30", "2-2\t29", "neither a token nor a sentence"),
+        ("2-2\t29-30", "2-Feb\t29-30", "have become a date"),
+        ("2-2\t29-30", "2-2\t02/09/2030", "have become a date"),
+        ("2-2\t29-30\t", "2-2;29-30;", "separated by commas or semicolons"),
+        ("2-2\t29-30", '"2-2"\t"29-30"', "its cells are in quotes"),
         ("2-1\t27-28", "2-1\t999999999-999999999", "the limit `gaps`"),
     ],
 )

@@ -87,7 +87,7 @@ class TextSearch:
             rarest_first = sorted(_pieces(key), key=lambda piece: len(found.get(piece[1], ())))
             guesses = (begin - offset for offset, piece in rarest_first for begin, _ in found.get(piece, ()))
             ranked = set()
-            for guess in set(islice(guesses, MOST_TRIED)):
+            for guess in self._likely(key, list(set(islice(guesses, MOST_TRIED))), edits):
                 for begin, end in product(self._edges_near(guess, edits), self._edges_near(guess + len(key), edits)):
                     candidate = self._folded[begin:end]
                     distance = OSA.distance(key, candidate, score_cutoff=edits)
@@ -97,6 +97,16 @@ class TextSearch:
                         ranked.add((distance, signs, self._unfolded(begin, end)))
             places[string] = [span for *_, span in sorted(ranked)]
         return places
+
+    def _likely(self, key: str, guesses: list[int], edits: int) -> list[int]:
+        """An edit takes at most one character from what the two have in common, which rules most guesses out."""
+        from rapidfuzz.distance import LCSseq
+        from rapidfuzz.process import extract
+
+        text, reach = self._folded, len(key) + edits
+        around = [text[guess - edits if guess > edits else 0 : guess + reach] for guess in guesses]
+        near = extract(key, around, scorer=LCSseq.similarity, score_cutoff=len(key) - edits, limit=None)
+        return [guesses[index] for _, _, index in near]
 
     def _is_edge(self, at: int) -> bool:
         text = self._text

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from spanbench.framework.errors import excerpt
+from spanbench.framework.errors import CorpusError, excerpt
 from spanbench.framework.input.aligner.quotes import locate
 from spanbench.framework.input.aligner.rewritten import Rewritten, visible_length
 from spanbench.framework.input.answers import marks, remarks
 from spanbench.framework.input.answers.embedded_json import Embedded, embedded_values
 from spanbench.framework.input.answers.listed import Listing, NotAList
 from spanbench.framework.input.answers.remarks import Remark
-from spanbench.framework.limits import limit
+from spanbench.framework.limits import limit, past_limit
 from spanbench.framework.mentions import UNLABELED, Layer, Mention, Quote, Span, moved
 from spanbench.framework.model import Document
 
@@ -61,12 +61,13 @@ def read_answer(answer: object, text: str, rules: AnswerRules, *, cut_off: bool 
     `cut_off` says that the server stopped the model.
     """
     written = answer if isinstance(answer, str) else "" if answer is None else json.dumps(answer, default=str)
-    parsed, final = None, _final(written, text)
-    if final is None:
-        cut_off = True
-    elif len(final) <= limit("answer"):
-        parsed, ends_early = _parse(final, text, rules)
-        cut_off |= ends_early
+    final = _final(written, text)
+    try:
+        parsed, ends_early = (None, True) if final is None else _parse(final, text, rules)
+    except CorpusError as past:
+        kind = f"what the model wrote {past.message}. {past.hint}"
+        return Layer(answered=False, notes=((remarks.UNPARSABLE, excerpt(written)), (kind, "")))
+    cut_off |= ends_early
     ending = [(remarks.CUT_OFF, excerpt(written[-40:]))] if cut_off or (parsed and parsed.cut_off) else []
     if parsed is None:
         return Layer(answered=False, notes=((remarks.UNPARSABLE, excerpt(written)), *ending))
@@ -102,6 +103,8 @@ def _final(answer: str, text: str) -> str | None:
 
 def _parse(answer: str, text: str, rules: AnswerRules) -> tuple[_Parsed | None, bool]:
     """Also whether JSON in it is cut off. The surest form is tried first, since a text may look like any."""
+    if len(answer) > limit("answer"):
+        raise past_limit("answer")
     if answer.split() == text.split():
         return _Parsed([], []), False
     fenced = [] if "```" in text else [block for block in _FENCED.findall(answer) if block.strip()]
@@ -166,6 +169,8 @@ def _marked(answer: str, text: str, rules: AnswerRules, templates: Iterable[str 
             break
     else:
         return None
+    if sum(mention.end - mention.begin for mention in marked) > limit("nesting") * len(rendering):
+        raise past_limit("nesting")
     notes = [("marks that lack their other half, left out", excerpt(mark)) for mark in unpaired]
     notes += [("marks around nothing, left out", "") for m in marked if not m.covered(rendering).strip()]
     marked = [m._replace(label=_as_listed(m.label, rules, notes)) for m in marked if m.covered(rendering).strip()]

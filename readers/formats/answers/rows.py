@@ -10,9 +10,10 @@ from typing import Any
 
 from spanbench.framework.errors import CorpusError
 from spanbench.framework.input.files import File
+from spanbench.framework.limits import limit
 from spanbench.readers.parsing.binary_tables import COLUMNAR, columnar_rows, sheets_of
 from spanbench.readers.parsing.json_files import is_json, json_items
-from spanbench.readers.parsing.tables import table_rows
+from spanbench.readers.parsing.tables import cells_up_to, table_rows
 
 ID_KEYS = (
     *("custom_id", "id", "doc_id", "document_id", "docid", "pmid", "note_id", "text_id", "sentence_id"),
@@ -80,7 +81,8 @@ def rows_of(
         hint = "Give it a header with `id` and `answer`, or name your columns in `id_field` and `answer_field`."
         raise CorpusError("has no columns for an id and an answer", path=file.path, hint=hint)
     delimiter, names = header
-    rows = table_rows(file, encoding, multiline=True, delimiter=delimiter)
+    with cells_up_to(limit("line")):
+        rows = iter(list(table_rows(file, encoding, multiline=True, delimiter=delimiter)))
     next(cells for _, cells in rows if not set(map(plain, cells)).isdisjoint(answer_keys))
     for line, cells in rows:
         if "".join(cells).strip() == "```":
@@ -99,7 +101,7 @@ def binary_rows(file: File, id_keys: Sequence[str]) -> Iterator[dict[str, Any]]:
         yield from columnar_rows(file)
         return
     for sheet in sheets_of(file).values():
-        rows = (row for row in sheet if any(cell != "" for cell in row))
+        rows = (row for _, row in sheet)
         for cells in islice(rows, _TITLE_LINES):
             if not {plain(str(cell)) for cell in cells}.isdisjoint(id_keys):
                 yield from (dict(zip(map(str, cells), row, strict=True)) for row in rows)

@@ -111,7 +111,7 @@ def _value(result: dict[str, Any]) -> dict[str, Any]:
 
 
 def _control(result: dict[str, Any]) -> str:
-    return str(result.get("from_name") or "")
+    return str(result.get("from_name") or "").strip()
 
 
 def _place(value: dict[str, Any]) -> str:

@@ -31,6 +31,7 @@ class MappedJson:
         # A path that begins with the array itself needs it whole.
         whole = (self._mapping.documents or self._mapping.spans or "").startswith(("@", "["))
         for line, value in json_items(file, encoding, whole=whole):
+            self._paths.allow_steps_for(value)
             try:
                 for document in self._documents(value, file):
                     self._paths.start(file.stem)

@@ -5,8 +5,10 @@
 Only a corpus with a mapping imports this module.
 """
 
+import gc
+import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -16,13 +18,14 @@ from jmespath.functions import Functions, signature
 from jmespath.visitor import Options, TreeInterpreter
 
 from spanbench.framework.errors import ConfigError, CorpusError, excerpt
+from spanbench.framework.limits import limit, past_limit
 from spanbench.readers.formats.json.keys import filled
 from spanbench.readers.parsing.json_files import name
 
 # Short enough that neither the parser nor the interpreter runs out of stack.
 _LONGEST = 300
-# A short path can double a list again and again. Each item that it builds counts as a step.
-_MOST_STEPS = 5_000_000
+# Any value may take this many steps, before it is measured for the limit.
+_FREE_STEPS = 100_000
 _SYNTAX = "A path is JMESPath, such as result.spans or labels[0].value. Put a key with other signs in double quotes."
 
 
@@ -36,7 +39,13 @@ def parsed(path: str) -> Any:
 
 
 class _Functions(Functions):
-    file = ""
+    def __init__(self, spend: Callable[[int], None]) -> None:
+        self.file, self._spend = "", spend
+
+    @signature({"types": ["string"]}, {"types": ["array-string"]})
+    def _func_join(self, separator: str, strings: list[str]) -> str:
+        self._spend(len(separator) * len(strings))
+        return separator.join(strings)
 
     @signature()
     def _func_file(self) -> str:
@@ -56,13 +65,17 @@ class Paths(TreeInterpreter):
     """Follows paths through one JSON value after another. Call `start` before each."""
 
     def __init__(self) -> None:
-        self._own_functions = _Functions()
+        self._own_functions = _Functions(self._spend)
         super().__init__(Options(custom_functions=self._own_functions))
         self._trees: dict[str, Any] = {}
-        self._steps_left = _MOST_STEPS
+        self.allow_steps_for(None)
         self._read: dict[int, set[str]] = defaultdict(set)
         # An object that a path has built must live on, or another would get its id.
         self._objects: list[Any] = []
+
+    def allow_steps_for(self, value: Any) -> None:
+        """For a value of the file, with all the documents and spans in it."""
+        self._steps_left, self._unmeasured = _FREE_STEPS, value
 
     def start(self, file: str) -> None:
         self._own_functions.file = file
@@ -72,7 +85,6 @@ class Paths(TreeInterpreter):
     def find(self, path: str, value: Any) -> Any:
         if path not in self._trees:
             self._trees[path] = parsed(path)
-        self._steps_left = _MOST_STEPS
         try:
             return self.visit(self._trees[path], value)
         except (JMESPathError, ValueError, TypeError, OverflowError, RecursionError) as error:
@@ -112,11 +124,21 @@ class Paths(TreeInterpreter):
 
     def visit(self, node: Any, *arguments: Any) -> Any:
         result = super().visit(node, *arguments)
-        is_built = node["type"] in ("flatten", "function_expression") and isinstance(result, list | str)
-        self._steps_left -= 1 + (len(result) if is_built else 0)
-        if self._steps_left < 0:
-            raise CorpusError(f"a path takes more than {_MOST_STEPS:,} steps", hint="Simplify it, or split the value.")
+        self._spend(1)
+        # A short path can double a value again and again, as [@, @] does. Each item and character counts.
+        level = [result] if node["type"].startswith("multi_select") and len(node["children"]) > 1 else []
+        while level := [value for value in level if isinstance(value, list | dict | str)]:
+            self._spend(sum(map(len, level)))
+            level = gc.get_referents(*level)
         return result
+
+    def _spend(self, steps: int) -> None:
+        self._steps_left -= steps
+        if self._steps_left < 0:
+            self._steps_left += limit("steps") * len(json.dumps(self._unmeasured)) if self._unmeasured else 0
+            self._unmeasured = None
+            if self._steps_left < 0:
+                raise past_limit("steps")
 
     def visit_field(self, node: Any, value: Any) -> Any:
         if not isinstance(value, dict):

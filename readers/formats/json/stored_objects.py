@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from spanbench.framework.errors import CorpusError
 from spanbench.framework.input.files import File, Probe, files_in
-from spanbench.framework.limits import limit, past_limit
+from spanbench.framework.limits import check_unpacked
 from spanbench.framework.notes import Notes
 from spanbench.readers.formats.json.jsonl import Jsonl
 from spanbench.readers.formats.json.mapping import Offsets
@@ -24,7 +24,7 @@ from spanbench.readers.parsing.python_values import json_lines
 from spanbench.readers.parsing.spacy_objects import doc_entries
 
 _DOCBIN = frozenset({".spacy"})
-_FREE_BYTES = 20_000_000
+_CHUNK = 16_384
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,10 +71,13 @@ def _own(reader: Jsonl, suffixes: frozenset[str]) -> list[File]:
 
 def _docs(file: File) -> Iterator[dict[str, Any]]:
     with reading_with("spacy", file, extra="spacy") as stream:
+        packed, unpacker, size = stream.getvalue(), zlib.decompressobj(), 0
+        while chunk := stream.read(_CHUNK):
+            check_unpacked(size := size + len(unpacker.decompress(chunk)), len(packed))
         from spacy import tokens, vocab
 
-        packed = stream.getvalue()
-        most = min(limit("unpacked"), max(_FREE_BYTES, limit("expansion") * len(packed)))
-        if len(zlib.decompressobj().decompress(packed, most + 1)) > most:
-            raise past_limit("unpacked" if most == limit("unpacked") else "expansion")
-        yield from map(doc_entries, tokens.DocBin(store_user_data=True).from_bytes(packed).get_docs(vocab.Vocab()))
+        for doc in tokens.DocBin(store_user_data=True).from_bytes(packed).get_docs(vocab.Vocab()):
+            # The file holds each word once, and of a span only the edges.
+            size += sum(map(len, doc)) + sum(s.end_char - s.start_char for group in doc.spans.values() for s in group)
+            check_unpacked(size, len(packed))
+            yield doc_entries(doc)

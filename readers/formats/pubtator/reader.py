@@ -35,7 +35,8 @@ _PLAIN_MENTION = re.compile(
 # A line without offsets has a word where a mention has its begin.
 _NO_OFFSETS = re.compile(r"[^\t]+\t *[^\W\d][^\t]*\t.*")
 # The document, the label, the identifiers of two concepts, and perhaps more.
-_RELATION = re.compile(r" *([^\t#][^\t]*?) *\t *([^\W\d][^\t]*?) *\t *(\S[^\t]*?) *\t *(\S[^\t]*?) *(?:\t(.*))?")
+_REST = r"(?: *+[^\t ])*+"
+_RELATION = re.compile(rf" *+([^\t#]{_REST}) *\t *([^\W\d]{_REST}) *\t *(\S{_REST}) *\t *(\S{_REST}) *(?:\t(.*))?")
 # Away from its own text a relation is told from a header, or any other row, by an id with a digit.
 _NUMBERED_ID = re.compile(r"\S*\d\S*")
 _PMID = re.compile(r"\d{5,}")

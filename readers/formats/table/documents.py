@@ -12,8 +12,9 @@ from spanbench.framework.input.units import Unit, utf8
 from spanbench.framework.model import UNLABELED, Mention
 from spanbench.framework.notes import Notes
 from spanbench.readers.formats.table import cells
-from spanbench.readers.formats.table.grids import Grid, Row
+from spanbench.readers.formats.table.grids import Grid
 from spanbench.readers.formats.table.header import NAMES, SELECTING, Header
+from spanbench.readers.parsing.binary_tables import Row
 from spanbench.readers.parsing.json_files import whole_number
 from spanbench.readers.parsing.unread import note_unread
 
@@ -166,6 +167,9 @@ class _Table:
         begin, end = (None if cells.is_missing(cell := values[self._places[p]]) else cell for p in ("begin", "end"))
         if begin is end is None and ("label" not in self._places or cells.is_missing(values[self._places["label"]])):
             return None
+        if values is self._rows[0][1] and (begin or end) and not re.search(r"\d", f"{begin}{end}"):
+            hint = "If it is a row of units or a second header, remove it. Otherwise give the span its offsets."
+            raise CorpusError(f"the first row has {excerpt(str(begin or end))} in place of an offset", hint=hint)
         return whole_number(begin), whole_number(end)
 
     def _find_the_text(self) -> None:

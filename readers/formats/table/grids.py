@@ -10,11 +10,10 @@ from spanbench.framework.errors import CorpusError, suggest
 from spanbench.framework.input.files import File
 from spanbench.framework.notes import Notes
 from spanbench.readers.formats.table.header import LINES_TO_THE_HEADER, Header, header_in, header_of
-from spanbench.readers.parsing.binary_tables import COLUMNAR, WORKBOOKS, column_names, columnar_rows, sheets_of
+from spanbench.readers.parsing.binary_tables import COLUMNAR, WORKBOOKS, Row, column_names, columnar_rows, sheets_of
 from spanbench.readers.parsing.cells import unquoted
 from spanbench.readers.parsing.python_values import plain
-
-Row = tuple[int, list[Any]]
+from spanbench.readers.parsing.tables import cells_up_to
 
 
 class Grid(NamedTuple):
@@ -57,8 +56,7 @@ def _of_workbook(file: File, declared: Mapping[str, str], wanted: str | None, no
     sheets, grids = sheets_of(file), {}
     if wanted is not None and wanted not in sheets:
         raise CorpusError(f"has no sheet '{wanted}' with anything in it", path=file.path, hint=suggest(wanted, sheets))
-    for name, cells in sheets.items():
-        rows = [(number, row) for number, row in enumerate(cells, 1) if any(cell != "" for cell in row)]
+    for name, rows in sheets.items():
         for at, (_, row) in enumerate(rows[:LINES_TO_THE_HEADER] if wanted in (None, name) else ()):
             if header := header_of(row, declared):
                 notes.count("lines above the header, skipped", times=at)
@@ -80,8 +78,7 @@ def _text_rows(text: str, delimiter: str, header_line: int) -> list[Row]:
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     rows: list[Row] = []
     # A cell may hold a whole document.
-    usual = csv.field_size_limit(min(max(len(text), csv.field_size_limit()), 2**31 - 1))
-    try:
+    with cells_up_to(len(text)):
         try:
             number = header_line + 1
             for cells in reader:
@@ -93,8 +90,6 @@ def _text_rows(text: str, delimiter: str, header_line: int) -> list[Row]:
         if rows and not any(_holds_rows(cell, delimiter) for cell in spanning) and (spanning or delimiter != "\t"):
             return rows
         return [(at, _cells(line.rstrip("\r\n"), delimiter)) for at, line in enumerate(lines, header_line + 1)]
-    finally:
-        csv.field_size_limit(usual)
 
 
 def _holds_rows(cell: str, delimiter: str) -> bool:

@@ -53,8 +53,7 @@ class SpanTable(FileReader):
         if files := binary_files(probe.files, COLUMNAR):
             return header_of(column_names(files[0])) is not None
         if files := binary_files(probe.files, WORKBOOKS):
-            rows = (filter(any, sheet) for sheet in sheets_of(files[0]).values())
-            return any(header_of(row) for sheet in rows for row in list(sheet)[:LINES_TO_THE_HEADER])
+            return any(header_of(row) for rows in sheets_of(files[0]).values() for _, row in rows[:LINES_TO_THE_HEADER])
         if not (suffixes := fitting_suffixes(probe, holds_spans)):
             return False
         # With texts, or beside tables that have no header, it is PubTator.
