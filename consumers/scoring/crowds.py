@@ -89,7 +89,8 @@ class Crowd:
             for bonus, ours, theirs in bonuses:
                 weights = weights + bonus * (theirs[others] == ours[g])
             costs[row, columns.searchsorted(others)] = -weights
-        best = np.divmod([costs.argmin()], len(columns)) if 1 in costs.shape else linear_sum_assignment(costs)
+        # As in `match_by_weight`, a lone row or column takes the first of its best.
+        best: Any = np.divmod([costs.argmin()], len(columns)) if 1 in costs.shape else linear_sum_assignment(costs)
         return self._edges([*zip(*clear, strict=True), *zip(rows[best[0]], columns[best[1]], strict=True)])
 
     def _edges(self, pairs: Sequence[Edge]) -> dict[Edge, float]:
