@@ -3,6 +3,7 @@
     python benchmarks/scoring_readers.py [--sentences 500] [--repeats 5] [READER...]
 
 A figure is the least CPU time of reading and checking a made-up corpus. Start-up is left out, as it would hide growth.
+For `answers` it is that of reading them and placing their mentions on the texts.
 """
 
 import argparse
@@ -12,12 +13,15 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import spanbench
 from spanbench.api.plugins import make_registry
 from spanbench.api.reading import corpus_at
-from spanbench.framework.input.corpus import open_corpus
+from spanbench.framework.input.corpus import Corpus, open_corpus
+from spanbench.readers.formats.answers.reader import Answers
 
 # Each sentence has one mention, and a letter that is not ASCII.
 SENTENCE = "Qel2 binds the β chain in resting cells . "
@@ -111,6 +115,26 @@ def suite(ids: list[str], size: int) -> dict[str, str]:
     return {"a.yaml": f'label: Gene\nnames:\n{names}frames:\n  - {{text: "{{name}}{REST}"}}\n'}
 
 
+def answer(id: str, size: int) -> str:
+    return json.dumps({"id": id, "answer": f"<Gene>Qel2</Gene>{REST}" * size}) + "\n"
+
+
+def as_parquet(records: list[dict[str, Any]], path: Path) -> None:
+    import pyarrow.parquet
+
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(records), path)
+
+
+def as_docbin(records: list[dict[str, Any]], path: Path) -> None:
+    from spacy import tokens, vocab
+
+    words, docs = vocab.Vocab(), []
+    for record in records:
+        split = record["text"].split()
+        docs.append(tokens.Doc(words, split, ents=["B-Gene" if word == "Qel2" else "O" for word in split]))
+    tokens.DocBin(docs=docs).to_disk(path)
+
+
 Maker = Callable[[list[str], int], dict[str, str]]
 """From the documents' ids and the sentences in each, the content of each file. The first file is the one to name."""
 
@@ -125,12 +149,15 @@ def file_each(suffix: str, sentence: str, frame: str = "%s") -> Maker:
 
 # These are written by `convert`, from JSON lines.
 CONVERTED = {"bioc": "a.xml", "cas-json": "cas", "xmi": "xmi"}
+# These are written from JSON lines by a library, which may not be installed.
+BINARY = {"dataset": ("pyarrow", "a.parquet", as_parquet), "docbin": ("spacy", "a.spacy", as_docbin)}
 FOLDERS = ("brat", "inline", "meddoprof", "texas", "text", "webanno-tsv", "wordfreak")
 OPTIONS = {"meddoprof": {"subtask": "ner"}}
 MAKERS: dict[str, Maker] = {
-    **dict.fromkeys([*CONVERTED, "doccano", "jsonl", "spacy"], one_file("a.jsonl", jsonl)),
+    **dict.fromkeys([*CONVERTED, *BINARY, "doccano", "jsonl", "spacy"], one_file("a.jsonl", jsonl)),
     **dict.fromkeys(["gnormplus", "pubtator"], one_file("a.txt", pubtator)),
     **dict.fromkeys(["brat", "meddoprof"], brat),
+    "answers": one_file("a.jsonl", answer),
     "bc2gm": bc2gm,
     "bc2gn": one_file("a.genelist", lambda id, size: "".join(f"{id}\t{n + 1}\tQel2\n" for n in range(size))),
     "conll": one_file("a.conll", conll),
@@ -162,10 +189,21 @@ def write_corpus(folder: Path, reader: str, documents: int, size: int) -> Path:
     for name, content in files.items():
         (folder / name).write_text(content, "utf-8")
     path = folder if reader in FOLDERS else folder / next(iter(files))
+    if reader in BINARY:
+        _, name, save = BINARY[reader]
+        save(list(map(json.loads, files["a.jsonl"].splitlines())), folder / name)
+        return folder / name
     return spanbench.convert(path, folder / CONVERTED[reader], to=reader).target if reader in CONVERTED else path
 
 
-def seconds_to_read(paths: list[Path], reader: str, repeats: int) -> list[float]:
+def layers_of(corpus: Corpus, size: int) -> list[spanbench.Layer]:
+    if isinstance(corpus.reader, Answers):
+        return [each.layer("", SENTENCE * size) for each in corpus.reader.read_predictions(spanbench.Notes())]
+    opened = open_corpus(corpus, spanbench.Notes(), keep=True)
+    return [document.layer(name) for document in opened for name in document.layers]
+
+
+def seconds_to_read(paths: list[Path], sizes: list[int], reader: str, repeats: int) -> list[float]:
     options = {"format": reader, "options": OPTIONS.get(reader, {})}
     corpora = [corpus_at(path, make_registry(), options) for path in paths]
     least, held = [float("inf")] * len(paths), []
@@ -173,11 +211,10 @@ def seconds_to_read(paths: list[Path], reader: str, repeats: int) -> list[float]
         for at, corpus in enumerate(corpora):
             gc.collect()
             started = time.process_time()
-            opened = open_corpus(corpus, spanbench.Notes(), keep=True)
+            layers = layers_of(corpus, sizes[at])
             least[at] = min(least[at], time.process_time() - started)
-            layers = [document.layer(name) for document in opened for name in document.layers]
             held.append(sum(len(layer.mentions) + len(layer.ids) for layer in layers))
-            del opened, layers
+            del layers
     if reader not in ("conll-untagged", "text") and not 0 < 10 * held[0] == held[1]:
         sys.exit(f"{reader} found {held[0]} and {held[1]} annotations, which is not ten times as many")
     return least
@@ -196,14 +233,14 @@ def main() -> None:
     print(f"| Reader | Many documents, ms | Growth | One document, ms | Growth | At most {MOST} |")
     print("|---|--:|--:|--:|--:|---|")
     for reader in arguments.readers or make_registry().names("reader"):
-        if reader not in MAKERS:
+        if reader not in MAKERS or (reader in BINARY and not find_spec(BINARY[reader][0])):
             print(f"| {reader} | | | | | not measured |")
             continue
         cells, growths = [], []
         for shape in shapes:
             with tempfile.TemporaryDirectory() as scratch:
                 paths = [write_corpus(Path(scratch, str(at)), reader, *each) for at, each in enumerate(shape)]
-                small, large = seconds_to_read(paths, reader, arguments.repeats)
+                small, large = seconds_to_read(paths, [size for _, size in shape], reader, arguments.repeats)
             growths.append(large / small)
             cells += [f"{1000 * small:.1f} to {1000 * large:.1f}", f"{large / small:.1f}"]
         print(f"| {reader} | {' | '.join(cells)} | {'met' if max(growths) <= MOST else 'missed'} |", flush=True)

@@ -12,12 +12,11 @@ from spanbench.framework.input.answers.reading import AnswerRules, mentions_in_a
 from spanbench.framework.input.identifiers import is_identifier, single_identifier
 from spanbench.framework.input.offsets import OffsetCheck
 from spanbench.framework.input.record import Record
-from spanbench.framework.input.units import Unit
+from spanbench.framework.input.units import UNITS_BY_NAME
 from spanbench.framework.model import Document, Mention, Relation, Span
 from spanbench.framework.notes import Notes
 
 Offsets = Literal["characters", "utf-16", "bytes"]
-_UNITS = {"characters": Unit.CODE_POINTS, "bytes": Unit.BYTES, "utf-16": Unit.UTF16}
 _OFFSET_KEY = re.compile("start|begin|offset")
 
 
@@ -74,7 +73,7 @@ def accept_answers(
                     "answers with identifiers that have no mention, left out", f"document {segment.document.id}"
                 )
             if offsets:
-                record.units = (_UNITS[offsets],)
+                record.units = (UNITS_BY_NAME[offsets],)
             if inclusive_end:
                 record.mentions = list(map(_with_end_excluded, record.mentions))
                 record.relations = [relation.with_mentions(_with_end_excluded) for relation in record.relations]

@@ -22,6 +22,10 @@ class Unit(Enum):
     NON_SPACE = "characters other than white space"
 
 
+# As an option names them.
+UNITS_BY_NAME = {"characters": Unit.CODE_POINTS, "utf-16": Unit.UTF16, "bytes": Unit.BYTES}
+
+
 def utf8(text: str) -> bytes:
     """JSON may hold half of a surrogate pair, which must still have a width."""
     return text.encode("utf-8", "surrogatepass")

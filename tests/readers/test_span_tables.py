@@ -208,6 +208,15 @@ def test_texts_that_parquet_holds_as_bytes(parquet):
     assert counts(GOLD, parquet([{"doc": b"7", "start": 0, "end": 4, "label": b"G", "text": b"Qel2"}])) == (1, 0, 3)
 
 
+def test_a_stray_quote_above_a_table_of_answers(write):
+    with pytest.raises(spanbench.CorpusError, match="a quote above its header"):
+        counts(GOLD, write("a.csv", '"Run 3\nid,answer\n7,none\n'))
+
+
+def test_answers_that_find_nothing_are_no_genelist(write):
+    assert counts(GOLD, write("a.csv", "id,answer\n7,none\n")) == (0, 0, 4)
+
+
 def test_a_long_answer_in_a_table(write):
     assert counts(GOLD, write("a.csv", as_text([["id", "answer"], [7, "Hm. " * 40_000 + '{"G": ["Qel2"]}']]))) == (
         1,

@@ -171,7 +171,7 @@ def _marked(answer: str, text: str, rules: AnswerRules, templates: Iterable[str 
         return None
     if sum(mention.end - mention.begin for mention in marked) > limit("nesting") * len(rendering):
         raise past_limit("nesting")
-    notes = [("marks that lack their other half, left out", excerpt(mark)) for mark in unpaired]
+    notes = [(remarks.UNPAIRED, excerpt(mark)) for mark in unpaired]
     notes += [("marks around nothing, left out", "") for m in marked if not m.covered(rendering).strip()]
     marked = [m._replace(label=_as_listed(m.label, rules, notes)) for m in marked if m.covered(rendering).strip()]
     rewritten = Rewritten(text, rendering)
@@ -192,7 +192,7 @@ def _without_mentions(answer: str, text: str) -> _Parsed | None:
     rewritten = Rewritten(text, rendering)
     if not rendering.strip() or 2 * rewritten.shared <= visible_length(text):
         return None
-    notes = [("marks that lack their other half, left out", excerpt(mark)) for mark in unpaired]
+    notes = [(remarks.UNPAIRED, excerpt(mark)) for mark in unpaired]
     if rewritten.differs:
         kind = "answers that change the text and mark nothing; if they have marks of their own, name these in `marks`"
         notes.append((kind, excerpt(answer)))

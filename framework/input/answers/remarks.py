@@ -8,6 +8,7 @@ from spanbench.framework.mentions import AMBIGUOUS, APPROXIMATE, INVENTED, LOOSE
 UNPARSABLE = "answers that cannot be parsed, left unanswered"
 CUT_OFF = "answers that are cut off, of which the whole mentions count"
 REPAIRED = "answers whose JSON was repaired"
+UNPAIRED = "marks that lack their other half, left out"
 OTHER_LABEL = "mentions with a label outside the list, kept under it"
 BY_REASON = {
     INVENTED: "invented strings, which have no place in the text and are false positives",

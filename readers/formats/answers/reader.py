@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
 from typing import Any, ClassVar
 
 from spanbench.framework.components import FileReader
@@ -17,6 +18,7 @@ from spanbench.framework.input.record import Record
 from spanbench.framework.limits import limit, past_limit
 from spanbench.framework.notes import Notes
 from spanbench.readers.formats.answers import rows
+from spanbench.readers.formats.table.header import plain_name
 from spanbench.readers.parsing.binary_tables import COLUMNAR, WORKBOOKS, binary_files
 from spanbench.readers.parsing.corpus_files import by_document
 from spanbench.readers.parsing.json_files import is_json, name
@@ -42,7 +44,7 @@ class Answers(FileReader):
 
     only_predictions: ClassVar[bool] = True
     last_resort: ClassVar[bool] = True
-    wins_over: ClassVar[tuple[str, ...]] = ("jsonl", "dataset", "conll", "token-tag", "text")
+    wins_over: ClassVar[tuple[str, ...]] = ("jsonl", "dataset", "conll", "bc2gn", "token-tag", "text")
 
     labels: tuple[str, ...] = ()
     marks: str | None = None
@@ -58,7 +60,7 @@ class Answers(FileReader):
         if tables := binary_files(probe.files, COLUMNAR | WORKBOOKS):
             return rows.holds_rows(json_lines(islice(rows.binary_rows(tables[0], rows.ID_KEYS), 5), probe.path).head())
         files = _without_documentation(probe.files)
-        if not (len(files) > 1 or is_folder(probe.path)) or all(file.suffix in _ROW_SUFFIXES for file in files):
+        if _has_rows(files, probe.path):
             return bool(files) and rows.holds_rows(probe.head(files[0]))
         if any(file.suffix not in _ANSWER_SUFFIXES for file in files):
             return False
@@ -73,7 +75,7 @@ class Answers(FileReader):
 
     def read_predictions(self, notes: Notes) -> Iterator[Record]:
         files = self._files()
-        if not (len(files) > 1 or is_folder(self.path)) or all(file.suffix in _ROW_SUFFIXES for file in files):
+        if _has_rows(files, self.path):
             for file in files:
                 yield from joined_windows(self._rows(file, notes))
             return
@@ -87,17 +89,18 @@ class Answers(FileReader):
     def _files(self) -> list[File]:
         found = files_in(self.path)
         if tables := binary_files(found, COLUMNAR | WORKBOOKS):
-            id_keys = [rows.plain(self.id_field)] if self.id_field else rows.ID_KEYS
-            return [json_lines(rows.binary_rows(file, id_keys), file.path) for file in tables]
+            return [json_lines(rows.binary_rows(file, self._id_keys()), file.path) for file in tables]
         return _without_documentation(found)
+
+    def _id_keys(self) -> tuple[str, ...]:
+        return (plain_name(self.id_field),) if self.id_field else rows.ID_KEYS
 
     def _rules(self) -> AnswerRules:
         return AnswerRules(labels=self.labels, marks=self.marks, all_occurrences=self.all_occurrences)
 
     def _rows(self, file: File, notes: Notes) -> Iterator[tuple[Answer, object]]:
         """Each answer with its window, if it has one."""
-        id_keys = [rows.plain(self.id_field)] if self.id_field else rows.ID_KEYS
-        named = rows.plain(self.answer_field) if self.answer_field else None
+        id_keys, named = self._id_keys(), plain_name(self.answer_field) or None
         for line, row in rows.rows_of(file, self.encoding, id_keys, [named] if named else rows.ANSWER_KEYS):
             try:
                 key, id_key = rows.answer_key(row, named), next((key for key in id_keys if key in row), "")
@@ -121,6 +124,11 @@ class Answers(FileReader):
             raise past_limit("answer", file.path, line)
         rules, cut_off = self._rules(), finish == "length"
         return Answer(id=id, text=None, path=file.path, line=line, content=written, rules=rules, cut_off=cut_off)
+
+
+def _has_rows(files: list[File], path: Path) -> bool:
+    """Otherwise each file is one answer."""
+    return not (len(files) > 1 or is_folder(path)) or all(file.suffix in _ROW_SUFFIXES for file in files)
 
 
 def _without_documentation(files: list[File]) -> list[File]:

@@ -1,6 +1,5 @@
 """Rows with an id and an answer, from JSON Lines or a table."""
 
-import csv
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,6 +10,7 @@ from typing import Any
 from spanbench.framework.errors import CorpusError
 from spanbench.framework.input.files import File
 from spanbench.framework.limits import limit
+from spanbench.readers.formats.table.header import LINES_TO_THE_HEADER, plain_name, possible_headers
 from spanbench.readers.parsing.binary_tables import COLUMNAR, columnar_rows, sheets_of
 from spanbench.readers.parsing.json_files import is_json, json_items
 from spanbench.readers.parsing.tables import cells_up_to, table_rows
@@ -34,11 +34,6 @@ _OTHER_COLUMN = re.compile(
 )
 _LIST_KEYS = ("entities", "spans", "mentions")
 _JSON_KEY = re.compile(r'(?<!\\)"([^"\\]{1,40})"\s*:\s*(?!"(?:accept|reject|ignore)")\S')
-_TITLE_LINES = 5
-
-
-def plain(key: str) -> str:
-    return "_".join(key.lower().replace("-", " ").split())
 
 
 def has_offsets(head: str) -> bool:
@@ -52,16 +47,16 @@ def holds_rows(head: str) -> bool:
     with suppress(ValueError, RecursionError):
         # Numbers inside the model's own words do not make this another format.
         rows = [json.loads(line) for line in head.split("\n")[:-1] if line.strip()]
-        if rows and all(isinstance(row, dict) and set(map(plain, row)) & set(ANSWER_KEYS) for row in rows):
+        if rows and all(isinstance(row, dict) and set(map(plain_name, row)) & set(ANSWER_KEYS) for row in rows):
             head = json.dumps([{k: "" if _is_raw(k, v) else v for k, v in row.items()} for row in rows])
-    keys = set(map(plain, _JSON_KEY.findall(head)))
+    keys = set(map(plain_name, _JSON_KEY.findall(head)))
     lists_strings = re.search(rf'"(?:{"|".join(_LIST_KEYS)})"\s*:\s*(?:\[\s*){{1,2}}(?:\{{\s*)?"', head) is not None
     return not has_offsets(head) and (not keys.isdisjoint(ANSWER_KEYS) or (lists_strings and "id" in keys))
 
 
 def _is_raw(key: str, value: object) -> bool:
     """A model's own words, or a chat completion. A tagger's offsets under such a key are neither."""
-    if plain(key) not in ANSWER_KEYS or value in ("accept", "reject", "ignore"):
+    if plain_name(key) not in ANSWER_KEYS or value in ("accept", "reject", "ignore"):
         return False
     return isinstance(value, str) or '"choices"' in json.dumps({key: value})
 
@@ -75,7 +70,7 @@ def rows_of(
         for line, item in json_items(file, encoding):
             if not isinstance(item, dict):
                 raise CorpusError("holds something other than an object", path=file.path, line=line)
-            yield line, {plain(key): value for key, value in item.items()}
+            yield line, {plain_name(key): value for key, value in item.items()}
         return
     if (header := _header(head, id_keys, answer_keys)) is None:
         hint = "Give it a header with `id` and `answer`, or name your columns in `id_field` and `answer_field`."
@@ -83,7 +78,8 @@ def rows_of(
     delimiter, names = header
     with cells_up_to(limit("line")):
         rows = iter(list(table_rows(file, encoding, multiline=True, delimiter=delimiter)))
-    next(cells for _, cells in rows if not set(map(plain, cells)).isdisjoint(answer_keys))
+    if not any(set(map(plain_name, cells)) & set(answer_keys) for _, cells in rows):
+        raise CorpusError("has a quote above its header that is never closed", path=file.path, hint="Remove it.")
     for line, cells in rows:
         if "".join(cells).strip() == "```":
             continue  # The end of a code fence, whose start is above the header.
@@ -102,8 +98,8 @@ def binary_rows(file: File, id_keys: Sequence[str]) -> Iterator[dict[str, Any]]:
         return
     for sheet in sheets_of(file).values():
         rows = (row for _, row in sheet)
-        for cells in islice(rows, _TITLE_LINES):
-            if not {plain(str(cell)) for cell in cells}.isdisjoint(id_keys):
+        for cells in islice(rows, LINES_TO_THE_HEADER):
+            if not set(map(plain_name, cells)).isdisjoint(id_keys):
                 yield from (dict(zip(map(str, cells), row, strict=True)) for row in rows)
 
 
@@ -117,12 +113,9 @@ def answer_key(row: Mapping[str, Any], named: str | None) -> str:
 
 
 def _header(head: str, id_keys: Sequence[str], answer_keys: Sequence[str]) -> tuple[str, list[str]] | None:
-    """The delimiter and the names. The header alone tells the delimiter, since an answer may hold any."""
-    for line in [line for line in head.split("\n") if line.strip(",;\t ")][:_TITLE_LINES]:
-        for delimiter in "\t;,":
-            with suppress(csv.Error):
-                names = [plain(cell) for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
-                is_other = any(map(_OTHER_COLUMN.fullmatch, names))
-                if set(names) & set(id_keys) and set(names) & set(answer_keys) and not is_other:
-                    return delimiter, names
+    """The delimiter and the names."""
+    for cells, delimiter, _ in possible_headers(head):
+        names = list(map(plain_name, cells))
+        if set(names) & set(id_keys) and set(names) & set(answer_keys) and not any(map(_OTHER_COLUMN.fullmatch, names)):
+            return delimiter, names
     return None

@@ -9,7 +9,7 @@ from spanbench.framework.errors import CorpusError, excerpt, suggest
 from spanbench.framework.input.json_relations import add_relations
 from spanbench.framework.input.record import Record
 from spanbench.framework.input.tags import TagDecoder
-from spanbench.framework.input.units import Unit
+from spanbench.framework.input.units import UNITS_BY_NAME
 from spanbench.framework.notes import Notes
 from spanbench.readers.formats.json.keys import Keys, filled, how_to_give, how_to_map, metadata_from, note_unread, take
 from spanbench.readers.formats.json.spans import SPAN_HINT, SpanReader, has_offsets
@@ -25,7 +25,6 @@ from spanbench.readers.formats.json.tokens import (
 from spanbench.readers.parsing.json_files import folded, name, string
 
 _DOCUMENT_HINT = 'Write one object for each document, such as {"id": "d1", "text": "...", "spans": []}.'
-_UNITS = {"characters": Unit.CODE_POINTS, "utf-16": Unit.UTF16, "bytes": Unit.BYTES}
 _SEGMENTS = ("tokens", "sents")
 # By its name, such a key does not hold a system's mentions.
 _NOT_PREDICTED = re.compile("gold|true|truth|reference|expected|chunk")
@@ -67,7 +66,7 @@ class RecordReader:
         self._field = field and field.lower()
         self._tag_keys = (self._field,) if self._field else keys.tags
         self._offsets = offsets
-        self._units = tuple(_UNITS[unit] for unit in offsets if unit != "tokens")
+        self._units = tuple(UNITS_BY_NAME[unit] for unit in offsets if unit != "tokens")
         self._needs_id = needs_id
         self._class_names = class_names
         self._mapped_span = mapped_span

@@ -15,10 +15,11 @@ from spanbench.framework.input.identifiers import noted_identifiers
 from spanbench.framework.input.record import Record
 from spanbench.framework.input.shards import Bundle, FileByFile, Reading, ShardedReader, each_file
 from spanbench.framework.input.tags import OUTSIDE
-from spanbench.framework.input.units import Unit, utf8
+from spanbench.framework.input.units import utf8
 from spanbench.framework.model import UNLABELED, Mention, Relation, new_mention
 from spanbench.framework.notes import Notes
-from spanbench.readers.formats.table.documents import records_of
+from spanbench.readers.formats.table.cells import note_point_zero
+from spanbench.readers.formats.table.documents import UNITS, records_of
 from spanbench.readers.formats.table.grids import grid_of
 from spanbench.readers.formats.table.header import header_in, holds_spans
 from spanbench.readers.parsing.cells import stated_text, unquoted
@@ -47,9 +48,7 @@ _QUOTED_PASSAGE = re.compile(r'("[^|"]+\|[taTA]\|(?:[^"]|"")*+")(?:[\t,;](?:"")?
 _CSV_MENTION = re.compile(r'[^,;|]+([,;]) *"?\d+"? *\1 *"?\d+"? *\1')
 # A list of numbers in YAML, such as `heads: [0, 1, 2, 3, 4]`, looks like a mention between commas.
 _OPEN_LIST = re.compile(r"\[[^\[\]]*$")
-_DECIMAL = re.compile(r"-?\d+\.0")
 _PROBED_LINES = 30
-_UNITS = (Unit.CODE_POINTS, Unit.BYTES)
 _LINE_HINT = "A mention is ID, begin, end, text, label and perhaps identifiers, separated by tabs."
 
 
@@ -109,11 +108,11 @@ class PubTator(ShardedReader):
                 own_start = f"{current}\t" if current[0].isalnum() else "\n"
             elif (id := line.partition("\t")[0].strip()) != current and (fields := _MENTION.fullmatch(line)):
                 if id not in records:
-                    records[id] = Record(id=id, text=None, path=file.path, line=number, units=_UNITS)
+                    records[id] = Record(id=id, text=None, path=file.path, line=number, units=UNITS)
                 _add_mention(records[id], fields, number, notes)
             elif id != current and _NUMBERED_ID.fullmatch(id) and (fields := _RELATION.fullmatch(line)):
                 if id not in records:
-                    records[id] = Record(id=id, text=None, path=file.path, line=number, units=_UNITS)
+                    records[id] = Record(id=id, text=None, path=file.path, line=number, units=UNITS)
                 _add_relation(records[id], fields, notes)
         return records
 
@@ -138,7 +137,7 @@ class PubTator(ShardedReader):
                 if record is None or is_title or id != record.id or abstract is not None:
                     if record is not None:
                         yield record, title, abstract
-                    record = Record(id=id, text=None, path=file.path, line=number, units=_UNITS)
+                    record = Record(id=id, text=None, path=file.path, line=number, units=UNITS)
                     title, abstract = "", None
                 title, abstract = (passage[3], None) if is_title else (title, passage[3])
                 started = True
@@ -148,9 +147,7 @@ class PubTator(ShardedReader):
                 notes.count(
                     "mentions with columns after their identifiers, which are not read", times=bool(fields[7].strip())
                 )
-                # They are not changed, since a code of ICD-9 may end so too.
-                if _DECIMAL.fullmatch(ids := (fields[6] or "").strip()):
-                    notes.count("identifiers ending in .0, kept so; a data frame may have added it", ids)
+                note_point_zero((fields[6] or "").strip(), notes)
                 started = True
             elif not line.strip():
                 continue

@@ -59,10 +59,14 @@ def identifiers(cell: Any, notes: Notes) -> tuple[str, ...]:
         return noted_identifiers(name(cell), notes)
     if _PRINTED_LIST.fullmatch(cell := cell.strip()):
         return identifiers(re.findall("'([^']*)'", cell), notes)
-    # They are not changed, since a code of ICD-9 may end so too.
-    if _WITH_POINT_ZERO.fullmatch(cell):
-        notes.count("identifiers ending in .0, kept so; a data frame may have added it", cell)
+    note_point_zero(cell, notes)
     return noted_identifiers(cell, notes)
+
+
+def note_point_zero(identifier: str, notes: Notes) -> None:
+    """It is not changed, since a code of ICD-9 may end so too."""
+    if _WITH_POINT_ZERO.fullmatch(identifier):
+        notes.count("identifiers ending in .0, kept so; a data frame may have added it", identifier)
 
 
 def confidence(cell: Any) -> float | None:

@@ -2,9 +2,10 @@
 
 import csv
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import product
 from typing import Any, NamedTuple
 
 from spanbench.framework.errors import CorpusError, suggest
@@ -81,17 +82,18 @@ def header_of(cells: Iterable[Any], declared: Mapping[str, str] | None = None) -
     return Header(names, places)
 
 
-def header_in(head: str, declared: Mapping[str, str] | None = None) -> TextHeader | None:
-    """The header alone tells the delimiter, since a text may hold any."""
-    if head.lstrip().startswith(("{", "[", "<")):
-        return None
+def possible_headers(head: str) -> Iterator[tuple[list[str], str, int]]:
+    """The cells of each top line under each delimiter. The header alone tells which, since a text may hold any."""
     filled = [(number, line) for number, line in enumerate(head.split("\n", 200)[:200], 1) if line.strip(',;\t" ')]
-    for number, line in filled[:LINES_TO_THE_HEADER]:
-        for delimiter in "\t;,|":
-            with suppress(csv.Error):
-                cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-                if header := header_of([cells[0].removeprefix("#"), *cells[1:]], declared):
-                    return TextHeader(header, delimiter, number)
+    for (number, line), delimiter in product(filled[:LINES_TO_THE_HEADER], "\t;,|"):
+        with suppress(csv.Error):
+            yield next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)), delimiter, number
+
+
+def header_in(head: str, declared: Mapping[str, str] | None = None) -> TextHeader | None:
+    for cells, delimiter, number in () if head.lstrip().startswith(("{", "[", "<")) else possible_headers(head):
+        if header := header_of([cells[0].removeprefix("#"), *cells[1:]], declared):
+            return TextHeader(header, delimiter, number)
     return None
 
 

@@ -9,7 +9,7 @@ from spanbench.framework.components import FileReader
 from spanbench.framework.errors import ConfigError, suggest
 from spanbench.framework.input.files import Probe, files_in
 from spanbench.framework.input.record import Record
-from spanbench.framework.input.units import Unit
+from spanbench.framework.input.units import UNITS_BY_NAME
 from spanbench.framework.notes import Notes
 from spanbench.readers.formats.table.documents import UNITS, records_of
 from spanbench.readers.formats.table.grids import Grid, grid_of
@@ -25,7 +25,6 @@ from spanbench.readers.parsing.binary_tables import (
 from spanbench.readers.parsing.corpus_files import corpus_files, fitting_suffixes, is_documentation
 
 _PASSAGE_START = re.compile(r'^[\t "]*+[^|\t\n,;]+\|[ta]\|', re.IGNORECASE | re.MULTILINE)
-_UNITS = {"characters": Unit.CODE_POINTS, "utf-16": Unit.UTF16, "bytes": Unit.BYTES}
 _PROBED = 30
 
 
@@ -71,7 +70,7 @@ class SpanTable(FileReader):
         return self._records(notes, predictions=True)
 
     def _records(self, notes: Notes, *, predictions: bool) -> Iterator[Record]:
-        units = (_UNITS[self.offsets],) if self.offsets else UNITS
+        units = (UNITS_BY_NAME[self.offsets],) if self.offsets else UNITS
         documents: dict[object, Record] = {}
         for grid in self._grids(notes):
             for record in records_of(grid, notes, declared=self.columns, units=units, predictions=predictions):
