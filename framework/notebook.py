@@ -25,6 +25,10 @@ def folded(summary: str, parts: Iterable[str]) -> str:
     return content and f"<details><summary>{_text(summary)}</summary>{content}</details>"
 
 
+def finding(text: str) -> str:
+    return f"<p>{_text(text)}</p>"
+
+
 def paragraph(text: str) -> str:
     return text and f"<p><small>{'<br>'.join(map(_text, text.splitlines()))}</small></p>"
 

@@ -2,14 +2,14 @@
 
 import json
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from spanbench.framework.errors import ConfigError, suggest
 from spanbench.framework.metrics import flat_metrics
-from spanbench.framework.notebook import folded, output, paragraph, table_html
+from spanbench.framework.notebook import finding, folded, output, paragraph, table_html
 from spanbench.framework.score_tables import pair_tables, score_table, without_labels
 from spanbench.framework.signature import Signature as Signature
 from spanbench.framework.tables import Row, Section, Table, by_place
@@ -157,6 +157,14 @@ class DocumentCounts:
         return map(Counts, flat[0::3], flat[1::3], flat[2::3])
 
 
+class Summary(NamedTuple):
+    """Results in words: the whole text for `print`, and the findings and notes for a notebook."""
+
+    text: str
+    findings: list[str]
+    notes: list[str]
+
+
 @dataclass(kw_only=True)
 class Results:
     """What a run or a scoring gives."""
@@ -179,6 +187,14 @@ class Results:
     times: list[dict[str, Any]] = field(default_factory=list, repr=False, compare=False)
     # Under `errors=True`, the rows of the listing of errors.
     error_rows: list[dict[str, Any]] | None = field(default=None, repr=False)
+    # The findings need the consumers, which the framework does not know, so the API hands this in.
+    _summarize: "Callable[[Results], Summary] | None" = field(default=None, repr=False, compare=False)
+
+    def _summary(self) -> Summary:
+        return self._summarize(self) if self._summarize else Summary("", [], self.notes)
+
+    def __str__(self) -> str:
+        return self._summary().text or repr(self)
 
     def __repr__(self) -> str:
         totals = [score for score in self.scores if score.label is None]
@@ -198,8 +214,9 @@ class Results:
         tables += [without_labels(table) if table.by_label else table for table in sections if table.rows]
         by_label = [score_table(scores, per_label=True, terminal=True) for scores in places]
         by_label += [table for table in sections if table.by_label]
-        notes = [paragraph(f"note: {note}") for note in self.notes]
-        return output([*map(table_html, tables), folded("By label", map(table_html, by_label)), *notes])
+        _, findings, notes = self._summary()
+        parts = [*map(finding, findings), *map(table_html, tables), folded("By label", map(table_html, by_label))]
+        return output([*parts, *(paragraph(f"note: {note}") for note in notes)])
 
     def add(self, section: Section) -> None:
         """Put a section into every output. A list extends what its key holds, so that several corpora add up.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from spanbench.consumers.analysis.cases import scores_of
-from spanbench.consumers.analysis.classes import Case
+from spanbench.consumers.analysis.classes import CLASS_NAMES, Case
 from spanbench.consumers.scoring.counting_rules import CountingRules
 from spanbench.consumers.scoring.placings import key_of
 from spanbench.consumers.scoring.relations import Argument, Link
@@ -42,7 +42,8 @@ class Listing:
     def __init__(self, level: str | None, attributes: bool, context: int) -> None:
         self._level, self._attributes, self._context = level, attributes, context
         further = {"concept": ("identifiers",), "relation": _ARGUMENT_COLUMNS}.get(level or "", ())
-        self.columns = (*COLUMNS, *further, *["attributes"] * attributes, "gold_file", "gold_line", "score")
+        last = "gold_file", "gold_line", "score", "class_name"
+        self.columns = (*COLUMNS, *further, *["attributes"] * attributes, *last)
         self._cases = 0
 
     def rows(
@@ -67,7 +68,8 @@ class Listing:
                         row += [*in_context(mention, document.text, self._context), unanswered, _SPACE.sub(" ", note)]
                         line = origin.line_of(mention if side == "gold" else (*case.gold, mention)[0], label_map)
                         score = scores[mention] if side == "predicted" else None
-                        yield [*row, *self._further(mention, document.text), origin.file, line, score]
+                        row += self._further(mention, document.text)
+                        yield [*row, origin.file, line, score, CLASS_NAMES[case.kind]]
 
     def _further(self, unit: Mention | Link, text: str) -> Iterator[object]:
         parts: Sequence[Argument] = (unit.head, unit.tail) if isinstance(unit, Link) else (unit,)

@@ -51,6 +51,7 @@ def page(content: Content, corpora: Sequence[Json], figures: Sequence[Figure]) -
         "classNames": CLASS_NAMES,
         "spanClasses": CLASSES,
         "corpora": corpora,
+        "sentences": max((len(t.documents) for t in results.document_counts if t.unit == "sentence"), default=0),
         "figures": [
             {"name": figure.name, "section": figure.section, "caption": figure.caption, "svg": to_svg(figure)}
             for figure in figures

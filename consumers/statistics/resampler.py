@@ -151,7 +151,7 @@ class Resampler:
             # Systems that agree everywhere need no warning.
             interval = self._interval(difference, subject) if differing else difference.interval()
             pairs.append(_Pair(a, b, difference.observed, interval, found, differing))
-        self._note_hopeless(pairs, resamples)
+        self._note_hopeless(pairs, resamples, measure)
         return _corrected(pairs, test, resamples)
 
     def group_interval(self, measure: str, compute: Compute, name: str, runs: Sequence[str]) -> Interval | None:
@@ -177,7 +177,7 @@ class Resampler:
                 size = max(abs(run.observed) for run in (*estimates[a], *estimates[b]))
                 found = max(found, tail_share(difference.errors, difference.observed, size))
             pairs.append(_Pair(a, b, difference.observed, difference.interval(), found, differing))
-        self._note_hopeless(pairs, resamples)
+        self._note_hopeless(pairs, resamples, measure)
         return _corrected(pairs, "bootstrap", resamples)
 
     @cached_property
@@ -233,7 +233,7 @@ class Resampler:
         )
         return needed
 
-    def _note_hopeless(self, pairs: list[_Pair], resamples: int) -> None:
+    def _note_hopeless(self, pairs: list[_Pair], resamples: int, measure: str) -> None:
         """Say which pairs could show no clear difference, however far apart their scores were."""
         by_units = holm([least_p(pair.differing_units) for pair in pairs])
         by_both = holm([max(least_p(pair.differing_units), pair.found.floor) for pair in pairs])
@@ -245,7 +245,7 @@ class Resampler:
                 )
             elif least_by_units >= ALPHA and pair.differing_units:
                 kind = f"comparisons in which too few {self._unit}s differ for a corrected p under {ALPHA}"
-                self._notes.count(kind, f"{pair.a} and {pair.b}")
+                self._notes.count(kind, f"{pair.a} and {pair.b} under {measure}")
 
 
 def _values(compute: Compute, totals: Floats) -> dict[str, Floats]:

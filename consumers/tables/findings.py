@@ -40,11 +40,13 @@ def findings_of(results: Results) -> list[Finding]:
             continue
         corpus, consumer, matcher = head["corpus"], head["consumer"], head["matcher"]
         totals = ranked_totals(results, scores)
-        pairs = [p for p in results.comparisons if (p.corpus, p.consumer, p.matcher) == (corpus, consumer, matcher)]
+        tests = [pair for pair in results.comparisons if (pair.corpus, pair.consumer) == (corpus, consumer)]
+        pairs = [pair for pair in tests if pair.matcher == matcher]
         oracles = {score["system"] for score in scores if score["oracle"]}
         real = [total for total in totals if total["system"] not in oracles] or totals
         first = [total for total in real if total["matcher"] == matcher]
         sentences = [*_verdict(first, pairs, _counting(head)), *_other_leaders(real, matcher)]
+        sentences += _other_verdicts(real, tests, matcher)
         counted = [total for total in totals if total["matcher"] == matcher and "fp" in total]
         # With neither, a page would name a coarser error for a system than `compare` does.
         named = pairs or any(_error_classes(results, total) for total in counted)
@@ -144,6 +146,22 @@ def _other_leaders(totals: Sequence[Row], first_matcher: str) -> Iterator[str]:
     if changed:
         cases = (f"{listed(systems)} under {listed(matchers)}" for systems, matchers in changed.items())
         yield f"The lead depends on the matcher: F1 is highest for {', and for '.join(cases)}."
+
+
+def _other_verdicts(totals: Sequence[Row], tests: Sequence[Comparison], first_matcher: str) -> Iterator[str]:
+    """The matchers whose tests give another answer to which system, if any, is clearly ahead of all the rest."""
+    winners = {}
+    for matcher in dict.fromkeys(pair.matcher for pair in tests):
+        best, *others = (total["system"] for total in totals if total["matcher"] == matcher)
+        clear = [{pair.a, pair.b} for pair in tests if pair.matcher == matcher and pair.is_clear]
+        winners[matcher] = best if all({best, other} in clear for other in others) else "no system"
+    changed: dict[str, list[str]] = {}
+    for matcher, winner in winners.items():
+        if winner != winners.get(first_matcher, winner):
+            changed.setdefault(winner, []).append(matcher)
+    if changed:
+        cases = (f"{listed(matchers)}, {winner} is clearly best" for winner, matchers in changed.items())
+        yield f"Under {'; under '.join(cases)}."
 
 
 def _loss(results: Results, total: Row) -> str:

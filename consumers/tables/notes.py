@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from spanbench.framework.notes import Routine
 from spanbench.framework.results import Score
 
 # A run's name, a corpus's and a consumer's.
@@ -20,3 +21,12 @@ def readable_notes(notes: Iterable[str], scores: Sequence[Score]) -> list[str]:
         *heads, remark = note.split(": ", _MOST_SUBJECTS)
         readable.append(": ".join([*filter(None, (subjects.get(head, head) for head in heads)), remark]))
     return readable
+
+
+def summed_up(notes: Sequence[str]) -> list[str]:
+    """Those that may change a number, and then one line for the others."""
+    routine = [note for note in notes if isinstance(note, Routine)]
+    if len(routine) > 1:
+        kinds = "; ".join(dict.fromkeys(note.kind or note for note in routine))
+        routine = [Routine(f"{len(routine)} routine notes: {kinds}")]
+    return [*(note for note in notes if not isinstance(note, Routine)), *routine]

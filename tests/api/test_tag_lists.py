@@ -47,3 +47,36 @@ def test_a_report_needs_no_text(tmp_path):
     spanbench.compare(GOLD, {"a": GOLD, "b": [["O", "O"], [], ["B-PER"]]}, report="r.html", errors="errors.tsv")
     assert "a has the highest F1" in (tmp_path / "r.html").read_text("utf-8")
     assert "missed" in (tmp_path / "errors.tsv").read_text("utf-8")
+
+
+@pytest.mark.parametrize("shape", ["records", "named records", "conll", "conll documents"])
+@pytest.mark.parametrize("options", [{}, {"level": "token"}])
+def test_tags_are_placed_on_the_words_of_the_gold(write, shape, options):
+    draw = random.Random(1)
+    lengths = [draw.randrange("conll" in shape or bool(options), 8) for _ in range(60)]
+    tags, a, b = ([draw.choices(TAGS, k=length) for length in lengths] for _ in range(3))
+    words = [draw.choices(["Ada", "é", "New York", "."], k=length) for length in lengths]
+    gold = [{"tokens": own, "ner_tags": row} for own, row in zip(words, tags, strict=True)]
+    if shape == "named records":
+        gold = [record | {"id": f"s{99 - at}"} for at, record in enumerate(gold)]
+    elif "conll" in shape:
+        sentences = ["".join(map("{}\t{}\n".format, *pair)) + "\n" for pair in zip(words, tags, strict=True)]
+        starts = ["-DOCSTART-\tO\n\n" * (shape != "conll" and at % 7 == 0) for at in range(60)]
+        gold = write("test.conll", "".join(map(str.__add__, starts, sentences)))
+    results = spanbench.compare(gold, {"a": a, "b": b}, resamples=100, errors=True, **options)
+    for name, own in {"a": a, "b": b}.items():
+        assert counts(results, name) == counts(spanbench.score_tags(tags, own, **options), "predicted")
+    assert "New York" in {row["text"] for row in results.error_rows if row["side"] == "predicted"}
+
+
+@pytest.mark.parametrize(
+    ("record", "predicted", "said"),
+    [
+        ({"tokens": ["Ada"], "tags": ["B-PER"]}, [["O"], ["O"]], "sentences is 1 in the gold, and 2 in 'a'"),
+        ({"tokens": ["Ada"], "tags": ["B-PER"]}, [["O", "O"]], "sentence 1 is 1 in the gold, and 2 in 'a'"),
+        ({"text": "Ada", "spans": [(0, 3, "PER")]}, [["O"]], "the gold has no tokens"),
+    ],
+)
+def test_tags_that_do_not_fit_the_words_are_refused(record, predicted, said):
+    with pytest.raises(spanbench.CorpusError, match=said):
+        spanbench.score([record], {"a": predicted})

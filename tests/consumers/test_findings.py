@@ -30,7 +30,8 @@ def test_a_clear_lead_and_each_systems_most_frequent_error():
     finding = compared(half=records(FIRST), whole=records(BOTH), short=records([(0, 6), (14, 19)]))
     assert finding.verdict == (
         "whole has the highest F1 under strict matching, 1.0000, and is clearly ahead of every other system; "
-        "the next is half (a lead of 0.3333, 95% interval 0.3333 to 0.3333, p ≤ 0.003)."
+        "the next is half (a lead of 0.3333, 95% interval 0.3333 to 0.3333, p ≤ 0.003). "
+        "Under sloppy, left and either, no system is clearly best."
     )
     assert list(finding.losses.items()) == [("whole", "none"), ("half", "missed (40)"), ("short", "wrong end (80)")]
     assert not finding.warnings

@@ -129,7 +129,8 @@ function start() {
   const systems = distinct(data.scores.map((score) => score.system));
   const facts = [
     data.corpora.length > 1 && counted(data.corpora.length, "corpus", "corpora"),
-    data.corpora.length > 0 && counted(data.corpora.reduce((sum, corpus) => sum + corpus.documents, 0), "document"),
+    data.corpora.length === 1 && data.sentences > 0 ? counted(data.sentences, "sentence")
+      : data.corpora.length > 0 && counted(data.corpora.reduce((sum, corpus) => sum + corpus.documents, 0), "document"),
     systems.length > 0 && counted(systems.length, "system"),
     data.manifest.created?.replace("T", " ").replace(/:\d\d\+00:00$/, " UTC"),
     oracleLayers.length > 0 && `${ORACLE_MEANING}: ${oracleLayers.join(", ")}`,

@@ -19,6 +19,7 @@ from spanbench.consumers.report.figures.drawing import (
     flowed,
     paler,
 )
+from spanbench.consumers.scoring.groups import GROUPS
 from spanbench.framework.results import Score
 
 LETTERS = {"strict": "X", "sloppy": "S", "left": "L", "right": "R", "either": "E", "document": "D", "term": "T"}
@@ -38,7 +39,9 @@ def tagger_figures(content: Content) -> Iterator[Figure]:
             groups.setdefault((score.consumer, score.level), {}).setdefault(score.corpus, []).append(score)
             systems.setdefault(score.system, len(systems))
     for (consumer, level), corpora in groups.items():
-        yield _figure(corpora, systems, f"{consumer}, {level} level", len(groups) > 1)
+        grouped = any(row["consumer"] == consumer for row in content.results.sections.get(GROUPS) or ())
+        runs = "; single runs, not the means of their groups" * grouped
+        yield _figure(corpora, systems, f"{consumer}, {level} level{runs}", len(groups) > 1)
 
 
 def _figure(corpora: Mapping[str, Sequence[Score]], numbers: Mapping[str, int], what: str, several: bool) -> Figure:

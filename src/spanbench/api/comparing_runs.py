@@ -9,6 +9,7 @@ from pathlib import Path
 
 import yaml
 
+from spanbench.api.executing import summarize
 from spanbench.api.reading import system_names
 from spanbench.consumers.scoring.ranks import with_ranks
 from spanbench.consumers.scoring.spans import Spans
@@ -61,7 +62,7 @@ def compare_runs(
     folders: Sequence[Path], scorer: Spans, matchers: Sequence[str], registry: Registry, beside: Scored | None = None
 ) -> Results:
     """`beside` is what was scored from files, against a gold that the runs must share. No `matchers` means all."""
-    results, notes = Results(), Notes()
+    results, notes = Results(_summarize=summarize), Notes()
     sources = [[beside]] if beside else []
     for name, folder in zip(system_names(folders), folders, strict=True):
         sources.append(

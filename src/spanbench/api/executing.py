@@ -10,11 +10,18 @@ from spanbench.api.plugins import PathLike
 from spanbench.consumers.costs import COSTS, CostMeter
 from spanbench.consumers.scoring.ranks import with_ranks
 from spanbench.framework.config.pipeline import ConsumerStep, Pipeline
-from spanbench.framework.results import Results
+from spanbench.framework.results import Results, Summary
 from spanbench.framework.running.runner import Progress, run_pipeline
 
 if TYPE_CHECKING:
     from spanbench.framework.running.tagging import Tagging
+
+
+def summarize(results: Results) -> Summary:
+    """Its modules are loaded only for results that are shown."""
+    from spanbench.consumers.tables.layout import summary_of
+
+    return summary_of(results)
 
 
 def execute(
@@ -57,6 +64,7 @@ def execute(
             report["remarks"] += results.tagging.get("remarks", ())
             results.tagging = report | {"times": results.times}
         results.notes += pipeline.notes
+        results._summarize = summarize
         return with_ranks(results) if ranks else results
 
     with ExitStack() as stack:

@@ -16,6 +16,16 @@ from spanbench.framework.model import RESERVED_LAYERS, Document
 from spanbench.framework.notes import Notes
 from spanbench.framework.registry import Registry
 
+# What stands for the flags that only choose what a command prints.
+_IN_PYTHON = {
+    "per_label": "The results always have each label: write results.get(system=..., matcher=..., label='PER'), "
+    "or print(spanbench.table(results, per_label=True)).",
+    "verbose": "Write print(results) for the findings, and print(spanbench.table(results)) for every matcher and test.",
+    "gate": "Write spanbench.check_gates(results, gates='f1>=0.8').",
+    "json": "Write results.to_json().",
+    "table": "Write spanbench.table(results, 'latex'), or 'markdown', 'csv' or 'json'.",
+}
+
 
 class Frame(Protocol):
     """A data frame of any library."""
@@ -113,7 +123,7 @@ def check_options(options: Mapping[str, object], allowed: type, more: Iterable[s
     known = {*allowed.__annotations__, *more}
     for key in options:
         if key not in known:
-            raise TypeError(f"unexpected keyword argument {key!r}. {suggest(key, known)}")
+            raise TypeError(f"unexpected keyword argument {key!r}. {_IN_PYTHON.get(key) or suggest(key, known)}")
 
 
 def name_of(path: Path) -> str:

@@ -18,7 +18,7 @@ from spanbench.api.reading import (
     reader_at,
 )
 from spanbench.api.system_folders import is_run_folder, runs_at, systems_in
-from spanbench.api.tag_lists import with_tag_readers
+from spanbench.api.tag_lists import on_tokens_of, with_tag_readers
 from spanbench.consumers.analysis import SUSPECT_COLUMNS
 from spanbench.consumers.scoring.selection import Level
 from spanbench.consumers.scoring.spans import RESAMPLES, Spans
@@ -277,6 +277,7 @@ def stored_corpus(gold: Source, predictions: Sequence[Source], options: ScoreOpt
     corpus_name = name_of(Path(gold)) if is_path(gold) else "gold"
     skip, align = options.get("skip_unknown_documents", False), options.get("align", False)
     reader = as_reader(gold, corpus_name, registry, gold_options)
+    systems = on_tokens_of(reader, systems)
     readers = {
         name: as_reader(source, name, registry, pred_options, predictions=True) for name, source in systems.items()
     }

@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
+from spanbench.api.executing import summarize
 from spanbench.api.plugins import PathLike, make_registry
 from spanbench.api.reading import name_of
 from spanbench.consumers.terms.comparison import Extracted
@@ -64,7 +65,7 @@ def score_terms(
     gold, predicted, registry = Path(gold), Path(predicted), make_registry()
     given = {"resamples": 0} | {key: value for key, value in parameters.items() if value is not None}
     scorer: Terms = build(Terms, Node.of(given), "scoring")
-    corpus, system, notes, results = name_of(gold), name_of(predicted), Notes(), Results()
+    corpus, system, notes, results = name_of(gold), name_of(predicted), Notes(), Results(_summarize=summarize)
     format = gold_format or _gold_format(gold, registry, encoding)
     if gold_layer is not None and format != "teanga":
         raise ConfigError("only a Teanga corpus has layers", path=gold, hint="Leave out --gold-layer.")

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 import click
 
 from spanbench.framework.display import printable
-from spanbench.framework.notes import Routine
 from spanbench.framework.tables import Cell, Table
+from spanbench.framework.text_tables import aligned, table_lines
 
 if TYPE_CHECKING:
     from spanbench.api.tables import TableFormat
-    from spanbench.cli.layout import Answer
+    from spanbench.consumers.tables.layout import Answer
     from spanbench.framework.results import Results
 
 # The options that name a file to write, and what the file holds.
@@ -42,22 +42,11 @@ def print_json(content: Mapping[str, object]) -> None:
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], *, text_columns: int) -> None:
     """The first `text_columns` are set left and the others right."""
     cells = [[Cell(str(value)) for value in row] for row in rows]
-    _print_cells(header, cells, [at >= text_columns for at in range(len(header))])
+    click.echo("\n".join(aligned(header, cells, [at >= text_columns for at in range(len(header))], _bold)))
 
 
-def _print_cells(header: Sequence[str], rows: Sequence[Sequence[Cell]], set_right: Sequence[bool]) -> None:
-    """No cell is ever cut to fit the terminal."""
-    from rich.cells import cell_len
-
-    lines = [[Cell(title, bold=True) for title in header], *rows]
-    widths = [max(cell_len(printable(str(cell))) for cell in column) for column in zip(*lines, strict=True)]
-    for line in lines:
-        padded = []
-        for cell, width, right in zip(line, widths, set_right, strict=True):
-            text = printable(str(cell))
-            gap, text = " " * (width - cell_len(text)), click.style(text, bold=True) if cell.bold else text
-            padded.append(gap + text if right else text + gap)
-        click.echo("  ".join(padded).rstrip())
+def _bold(text: str) -> str:
+    return click.style(text, bold=True)
 
 
 def print_results(
@@ -79,7 +68,7 @@ def print_results(
     """
     for remark in results.tagging.get("remarks", ()):
         click.echo("\n".join(map(printable, remark.splitlines())), err=True)
-    from spanbench.consumers.tables.notes import readable_notes
+    from spanbench.consumers.tables.notes import readable_notes, summed_up
 
     brief, notes = not (as_json or table or verbose), results.notes
     if as_json:
@@ -87,7 +76,7 @@ def print_results(
     elif table:
         _print_formatted(results, table, per_label)
     else:
-        from spanbench.cli.layout import Answer, blocks_of
+        from spanbench.consumers.tables.layout import Answer, blocks_of
         from spanbench.consumers.tables.warnings import notes_beside
 
         blocks = blocks_of(results, verbose=verbose, per_label=per_label, whole=each_matcher, unasked=unasked)
@@ -95,7 +84,7 @@ def print_results(
         notes = notes_beside(notes, [text for block in blocks if isinstance(block, Answer) for text in block.warnings])
     if brief:
         click.echo(err=True)
-    print_notes(readable_notes(_summed_up(notes) if brief else notes, results.scores))
+    print_notes(readable_notes(summed_up(notes) if brief else notes, results.scores))
     given = context.params if (context := click.get_current_context(silent=True)) else {}
     for option, what in _WRITTEN.items():
         if given.get(option):
@@ -106,15 +95,6 @@ def print_results(
         offers = {"--verbose": "every table and note", **(more or {})}
         unused = [flag for flag in offers if not given.get(flag.split()[0].lstrip("-").replace("-", "_"))]
         click.echo(f"To see more, add {', or '.join(f'{flag} for {offers[flag]}' for flag in unused)}.", err=True)
-
-
-def _summed_up(notes: Sequence[str]) -> list[str]:
-    """Those that may change a number, and then one line for the others."""
-    routine = [note for note in notes if isinstance(note, Routine)]
-    if len(routine) > 1:
-        kinds = "; ".join(dict.fromkeys(note.kind or note for note in routine))
-        routine = [Routine(f"{len(routine)} routine notes: {kinds}")]
-    return [*(note for note in notes if not isinstance(note, Routine)), *routine]
 
 
 def _print_formatted(results: "Results", format: "TableFormat", per_label: bool) -> None:
@@ -134,13 +114,8 @@ def _print_blocks(blocks: "Sequence[Answer | Table]") -> None:
         if number:
             click.echo()
         if isinstance(block, Table):
-            click.echo(printable(block.caption))
-            columns = block.shown_columns()
-            rows = [[column.cell(row) for column in columns] for row in block.rows]
-            _print_cells([column.heading for column in columns], rows, list(map(block.holds_figures, columns)))
-            lines = block.remark.splitlines()
-        else:
-            lines = [block.sentences, *(f"Warning: {warning}" for warning in block.warnings)]
+            click.echo("\n".join(table_lines(block, _bold)))
+        lines = block.remark.splitlines() if isinstance(block, Table) else block.lines
         for line in map(printable, lines):
             # A terminal would break a line inside a word or a number.
             width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 0
