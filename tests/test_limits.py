@@ -271,8 +271,8 @@ def answered(answer):
     return {"a.jsonl": [{"id": 1, "answer": answer}], "g.jsonl": [{"id": 1, "text": "Qel2", "spans": [[0, 4, "G"]]}]}
 
 
-def project(manifest):
-    return {"a.zip": {"exportedproject.json": manifest, "annotation/d/ann.conll": CONLL}}
+def project(manifest, name="ann.conll", work=CONLL):
+    return {"a.zip": {"exportedproject.json": manifest, f"annotation/d/{name}": work}}
 
 
 WEBANNO = "#FORMAT=WebAnno TSV 3.3\n#T_SP=a.B|value\n\n#Text=a\n1-1\t{}-{}\ta\t{}\n"
@@ -294,7 +294,7 @@ SMALL_BUT_HUGE = {
     "doubled in each span": ("steps", lambda: exploding(label="[2]" + "|[@,@][]" * 12 + "|[0]")),
     "long answer": ("answer", lambda: answered("Qel2 " * 5 * MEGABYTE)),
     "far sentence": ("gaps", lambda: {"a.tsv": WEBANNO.format(10**11, 10**11 + 1, "_")}),
-    "packed project": ("expansion", lambda: {"a.zip": zipped("exportedproject.json", " " * 30 * MEGABYTE)}),
+    "packed project": ("expansion", lambda: project("{}", "ann.zip", zipped("a.xmi", " " * 30 * MEGABYTE))),
 }
 
 

@@ -111,7 +111,10 @@ def recognize(
         raise CorpusError("holds an archive, and no corpus beside it", path=path, hint=f"Name {packed.path} itself.")
     # In a folder, the commonest kind of file is the likeliest to be the corpus.
     suffix, _ = Counter(file.suffix for file in probe.files).most_common(1)[0]
-    if refusal := next(file for file in probe.files if file.suffix == suffix).refusal(encoding):
+    likeliest = next(file for file in probe.files if file.suffix == suffix)
+    if suffix == ".zip":
+        likeliest.zip_members()  # Readers pass over one that is damaged or past a limit, and this says which.
+    if refusal := likeliest.refusal(encoding):
         raise refusal
     if any("\0" in head for head in probe.heads):
         hint = "If it is UTF-16 with no byte-order mark, give --encoding utf-16-le. Otherwise export it as text."

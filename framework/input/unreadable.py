@@ -61,6 +61,7 @@ BINARY = (
     Sign("an Arrow file", r"ARROW1|\xff\xff\xff\xff", "End its name in .arrow, and leave out --format."),
     Sign("spaCy's DocBin", r"x\x9c", "Leave out --format.", r"\.spacy"),
     Sign("packed with zlib, as spaCy's DocBin is", r"x\x9c", "If it is one, end its name in .spacy."),
+    Sign("a zip inside an archive, with no XMI or CAS JSON in it", r"PK\x03\x04", "Unpack both.", r"\.zip"),
     Sign("a zip archive", r"PK\x03\x04", "Add .zip to its name."),
 )
 TEXT = (
