@@ -7,7 +7,7 @@ from spanbench.framework.results import Results
 Json = dict[str, Any]
 
 # The sections that hold only numbers, labels and the names of components.
-_SECTIONS = ("ranks", "terms", "diagnostics", "sweeps", "costs", "thresholds", "curves")
+_SECTIONS = ("ranks", "terms", "diagnostics", "sweeps", "costs", "thresholds", "curves", "groups", "ranking")
 _MANIFEST_KEYS = ("schema", "tool", "config", "created", "platform", "versions", "components", "inputs", "seeds")
 _LAYER_COUNTS = ("cached", "tagged", "unanswered")
 
@@ -28,7 +28,7 @@ def bare_manifest(manifest: Json) -> Json:
     """An engine's errors, and what it printed, may hold whole documents."""
     bare = {key: manifest[key] for key in _MANIFEST_KEYS if key in manifest} | {"texts": False}
     if "tagging" in manifest:
-        engines = manifest["tagging"]["engines"].items()
+        engines = manifest["tagging"].get("engines", {}).items()
         counts: Json = {name: {key: engine[key] for key in _LAYER_COUNTS} | {"errors": []} for name, engine in engines}
         costs = {key: value for key, value in manifest["tagging"].items() if key in ("spent", "times")}
         bare["tagging"] = {"engines": counts, "remarks": [], **costs}

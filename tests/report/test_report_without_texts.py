@@ -116,3 +116,21 @@ def test_identifiers_attributes_and_relations(write, path, options):
     for texts in (True, False):
         assert spanbench.score(path, path, match="strict", report="r.html", texts=texts, **options).get().f1 == 1
         assert bool(words_in("r.html")) == texts
+
+
+def test_groups_still_stand_for_their_runs(cli):
+    arguments = ["compare", "gold.jsonl", "a.jsonl", "b.jsonl", "--group", "model=[ab]", "--report", "r.html"]
+    groups = []
+    for more in ([], ["--no-texts"]):
+        assert cli(*arguments, *more).status == 0
+        groups.append(re.search(r'"groups":(.*?),"notes"', Path("r.html").read_text("utf-8"))[1])
+    assert groups[0] == groups[1] and '"system":"model"' in groups[1]
+    assert not words_in("r.html")
+
+
+def test_a_scoring_that_workers_cannot_share(cli):
+    outcome = cli(
+        *["score", "gold.jsonl", "a.jsonl", "--measure", "fbeta", "--jobs", "2", "--report", "r.html", "--no-texts"]
+    )
+    assert (outcome.status, "one process did all" in outcome.stderr) == (0, True)
+    assert not words_in("r.html")
