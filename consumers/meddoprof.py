@@ -1,7 +1,7 @@
 """MEDDOPROF's scoring: strict matching, and the official scorer's printout."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -50,16 +50,17 @@ def printout(table: DocumentCounts, layer: str, subtask: str) -> str:
     """The official scorer's standard output, which scripts parse: every blank line and rounding is its own."""
     # Officially a brat document is named by its file, extension and all.
     names = [id if subtask == "norm" else f"{id}.ann" for id in table.documents]
-    return "".join(f"{line}\n" for line in _lines(dict(zip(names, table.of(layer, "strict"), strict=True))))
+    return "".join(f"{line}\n" for line in _lines(list(zip(names, table.of(layer, "strict"), strict=True))))
 
 
-def _lines(documents: Mapping[str, Counts]) -> Iterator[str]:
-    measures = {name: _document_measures(counts) for name, counts in sorted(documents.items())}
+def _lines(documents: Sequence[tuple[str, Counts]]) -> Iterator[str]:
+    """Several documents may have one name."""
+    measures = [(name, _document_measures(counts)) for name, counts in sorted(documents, key=lambda pair: pair[0])]
     for at, title in enumerate(("Precision", "Recall", "F-score")):
         yield from ("", _DASHES, f"Clinical case name\t\t\t{title}", _DASHES)
-        for name, values in measures.items():
+        for name, values in measures:
             yield from (f"{name}\t\t{round(values[at], 3)}", _DASHES)
-    total = summed(documents.values())
+    total = summed(counts for _, counts in documents)
     f1 = round(_harmonic(total.precision, total.recall), 3) if total.tp else 0
     yield from ("", _UNDERLINE, "Micro-average metrics", _UNDERLINE, "")
     yield from (f"Micro-average precision = {round(total.precision, 3)}", "", "")

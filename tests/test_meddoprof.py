@@ -119,3 +119,18 @@ def test_a_malformed_first_row_is_no_header(write, row):
     files = write("gold.tsv", GOLD), write("pred.tsv", GOLD.replace("\n", f"\n{row}\n", 1))
     with pytest.raises(spanbench.CorpusError, match=r"pred\.tsv:2: "):
         spanbench.meddoprof(*files, subtask="norm", codes=write("codes.tsv", CODES))
+
+
+def test_documents_with_one_name_all_count_in_the_printout(write, tmp_path):
+    texts = "médico de guardia", "médico en paro"
+    write("gold.jsonl", [{"id": "d", "text": text, "spans": [[0, 6, "PROFESION"]]} for text in texts])
+    found = [[0, 6, "PROFESION"]], []
+    write("a.jsonl", [{"id": "d", "text": text, "spans": spans} for text, spans in zip(texts, found, strict=True)])
+    config = {
+        "corpora": {"c": {"use": "jsonl", "with": {"path": "gold.jsonl"}}},
+        "engines": {"a": {"use": "precomputed", "with": {"path": "a.jsonl"}}},
+        "consumers": {"official": {"use": "meddoprof", "with": {"subtask": "ner"}}},
+    }
+    spanbench.run(write("run.yaml", json.dumps(config)), out=tmp_path / "run")
+    [printout] = (tmp_path / "run").rglob("a.txt")
+    assert headline(printout.read_text("utf-8")) == [1.0, 0.5, 0.667]
