@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+import spanbench
+
 
 def note(offset, length, text, label="Gene", more=(), **infons):
     locations = [{"offset": at, "length": size} for at, size in [(offset, length), *more]]
@@ -172,3 +174,10 @@ def test_entities_from_other_files_are_not_read(write, refusal):
         "c.xml", f'<!DOCTYPE collection [<!ENTITY x SYSTEM "{other.as_uri()}">]><collection>{document}</collection>'
     )
     assert "never read" in refusal(path)
+
+
+def test_an_infon_with_no_name_holds_no_identifier(bioc):
+    path = bioc(passage(0, "Qel2 binds", note(0, 4, "Qel2", **{"": "remark"})))
+    assert any("infons with no key" in each for each in spanbench.score(path, path).notes)
+    [document] = spanbench.read(path)
+    assert [(mention.label, mention.ids) for mention in document.gold] == [("Gene", ())]

@@ -128,7 +128,9 @@ class _Reading(Reading):
         self.around |= later.around
 
     def finish(self) -> None:
-        self.reader._check_infons(self.infons, self.notes)
+        self.reader._check_infons(self.infons - {""}, self.notes)
+        if "" in self.infons:
+            self.notes.add("infons with no key are not read")
         read = {self.reader.label_infon.lower(), "score", "compositerole"}
         note_unread("infons of annotations", self.unread - read, self.notes)
         note_unread("infons of relations", self.of_relations, self.notes)
@@ -147,7 +149,7 @@ def _add_mentions(
     for at, annotation in enumerate(annotations):
         infons, spans = annotation.infons.values, annotation.spans
         label, id_infon, attributes = meaning_of(annotation.infons)
-        ids = noted_identifiers(infons[id_infon], notes) if id_infon in infons else ()
+        ids = noted_identifiers(infons[id_infon], notes) if id_infon and id_infon in infons else ()
         if not spans:
             kind = "taken as identifiers of the whole document" if ids else "skipped"
             notes.count(f"annotations with no location, {kind}", document)
