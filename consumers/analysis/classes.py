@@ -32,6 +32,10 @@ class Case(NamedTuple):
     def begin(self) -> int:
         return min(mention.begin for mention in self.gold + self.predicted)
 
+    @property
+    def end(self) -> int:
+        return max(mention.end for mention in self.gold + self.predicted)
+
 
 def classify(gold: Sequence[Mention], predicted: Sequence[Mention], alternatives: Sequence[Mention] = ()) -> list[Case]:
     """The cases of one document, in text order. The mentions must be as `as_compared` gives them, and not empty.

@@ -58,22 +58,24 @@ class Suspects(Selecting):
         origin, document = document.origin or Origin(), self.scored(document, context)
         self._rules = rules = self._rules or self.error_rules(document, context)
         self._in_gold.update(_described(mention, document.text) for mention in selected(document, GOLD, rules))
-        systems = [name for name in context.layers if document.has_layer(name) and document.layer(name).answered]
+        layers = {name: document.layer(name) for name in filter(document.has_layer, context.layers)}
         voters: dict[Case, list[str]] = defaultdict(list)
-        for system, cases in cases_by_layer(document, systems, rules, context.inputs).items():
+        for system, cases in cases_by_layer(document, layers, rules, context.inputs).items():
             for case in cases:
                 if case.kind != "correct" and not any(mention.is_invented for mention in case.predicted):
                     voters[case].append(system)
         for case in sorted(voters, key=lambda case: case.begin):
-            if len(voters[case]) > max(1, len(systems) / 2):
-                self._suspects.append(self._suspect(case, voters[case], len(systems), document, origin))
+            # Where sentences are answered one by one, a system may lack the answer for just this one.
+            answering = [name for name, layer in layers.items() if not layer.is_unanswered_in(case.begin, case.end)]
+            votes = [name for name in voters[case] if name in answering]
+            if len(votes) > max(1, len(answering) / 2):
+                self._suspects.append(self._suspect(case, votes, len(answering), document, origin))
 
     def _suspect(self, case: Case, voters: list[str], systems: int, document: Document, origin: Origin) -> _Suspect:
         gold, proposed = ([_described(m, document.text) for m in side] for side in (case.gold, case.predicted))
-        mentions = case.gold + case.predicted
-        place = Mention(case.begin, max(mention.end for mention in mentions))
+        place, first = Mention(case.begin, case.end), (case.gold + case.predicted)[0]
         row = {"votes": len(voters), "systems": systems, "voters": ", ".join(voters), "class": case.kind}
-        row |= {"file": origin.file, "line": origin.line_of(mentions[0], self.map), "document": document.id}
+        row |= {"file": origin.file, "line": origin.line_of(first, self.map), "document": document.id}
         row |= {"begin": place.begin, "end": place.end, "gold": _joined(gold), "proposed": _joined(proposed)}
         row |= zip(("before", "text", "after"), in_context(place, document.text, _CONTEXT), strict=True)
         return _Suspect(row, gold, proposed)

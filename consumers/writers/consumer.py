@@ -13,6 +13,7 @@ from spanbench.framework.model import GOLD, Document
 
 _INVENTED = "invented strings, which are no spans and are not written; the export scores higher without them"
 _INVENTED_ARGUMENT = "relations of invented strings, which are not written; the export scores higher without them"
+_GAPS = "unanswered sentences, written as having no mentions"
 
 
 @dataclass
@@ -34,6 +35,7 @@ class Writer(Consumer):
             links = tuple(link for link in layer.relations if not any(end.is_invented for end in link.mentions))
             left_out = len(layer.relations) - len(links)
             context.notes.about(name).count(_INVENTED_ARGUMENT, f"document {document.id}", times=left_out)
+            context.notes.about(name).count(_GAPS, f"document {document.id}", times=len(layer.gaps))
             chosen.add_layer(name, layer._replace(mentions=spans, relations=links))
         chosen.metadata = document.metadata
         # The mark travels with the export: in the metadata of a file of all layers, or in the name of a layer's own.

@@ -54,6 +54,20 @@ def test_half_is_no_majority_and_an_unanswered_document_is_no_vote():
     assert (row["votes"], row["systems"], row["voters"]) == (2, 2, "system1, system2")
 
 
+def test_an_unanswered_sentence_is_no_vote_and_an_export_says_so(write, tmp_path):
+    write("gold.conll", "Qel2\tB-Gene\nbinds\tO\n\nZRP\tB-Gene\nfails\tO\n\nABC\tB-Gene\n")
+    write("tagger.py", "def tag(text):\n    assert 'fails' not in text\n    return [(0, 4, 'Gene')] * ('Q' in text)\n")
+    engine = {"use": "python", "with": {"function": "tagger.py:tag"}, "on_error": "skip"}
+    config = {
+        "corpora": {"c": {"use": "conll", "with": {"path": "gold.conll"}}},
+        "engines": {"a": engine, "b": engine},
+        "consumers": {"suspects": {"use": "suspects"}, "export": {"use": "jsonl"}},
+    }
+    results = spanbench.run(write("run.yaml", json.dumps(config)), out=tmp_path / "run")
+    assert [(row["text"], row["votes"], row["systems"]) for row in results.sections["suspects"]] == [("ABC", 2, 2)]
+    assert sum("unanswered sentences, written as having no mentions: 1" in note for note in results.notes) == 2
+
+
 def test_the_scorers_rules_hold():
     system = records([0, 4, "gene"], [11, 14, "Cell"])
     assert len(suspects(records(FIRST), system, system)) == 2
