@@ -13,7 +13,7 @@ import spanbench
 HERE = Path(__file__).parent
 RELEASES = sorted(path.parent for path in HERE.glob("*/inputs"))
 # Wording may improve, and NumPy does not promise the same random draws for ever. Of these only the type is kept.
-FREE = ("notes", "description", "examples", "_low", "_high")
+FREE = ("notes", "description", "examples", "intervals", "_low", "_high")
 
 
 def load(path):
@@ -23,10 +23,11 @@ def load(path):
 def losses(stored, current, place=""):
     """Where `current` lacks or changes something that is in `stored`."""
     if isinstance(stored, dict) and isinstance(current, dict):
+        free = FREE + ("p_value", "p_uncorrected") * str(stored.get("test")).endswith("bootstrap")
         for key, value in stored.items():
             if key not in current:
                 yield f"{place}/{key} is gone"
-            elif not key.endswith(FREE) or type(value) is not type(current[key]):
+            elif not key.endswith(free) or type(value) is not type(current[key]):
                 yield from losses(value, current[key], f"{place}/{key}")
     elif isinstance(stored, list) and isinstance(current, list) and len(stored) == len(current):
         for number, pair in enumerate(zip(stored, current, strict=True)):
@@ -103,6 +104,7 @@ def test_a_stored_config_gives_the_stored_run(release, cli, config):
     manifests = [load(folder / "manifest.json") for folder in (stored, new)]
     assert set(manifests[0]) <= set(manifests[1]) and set(manifests[0]["files"]) <= set(manifests[1]["files"])
     assert manifests[1]["schema"] == yaml.safe_load((new / "config.yaml").read_text("utf-8"))["schema"] == 1
+    assert cli("diff", stored, new).status == 0
     for table in stored.rglob("*.tsv"):
         headers = [path.read_text("utf-8").split("\n")[0] for path in (table, new / table.relative_to(stored))]
         assert set(headers[0].split("\t")) <= set(headers[1].split("\t"))
@@ -114,6 +116,11 @@ def test_a_stored_run_is_drawn_again(release, cli):
     assert "<svg" in Path("again.html").read_text("utf-8").replace("\\u003c", "<")
     rows = [row for row in cli("report", release / "run", "--table", "json").json if row["record"] == "score"]
     assert list(losses(load(release / "run/scores.json")["scores"], rows)) == []
+    printed = cli("report", release / "run", "--table", "csv").stdout
+    for file in release.glob("run/tables.json"):
+        for key, tables in load(file)["tables"].items():
+            records = [table["record"] or key for table in tables if "records" in table["outputs"] and table["rows"]]
+            assert all(f"\n{record}," in printed for record in records)
 
 
 @pytest.mark.parametrize(
@@ -141,6 +148,10 @@ def test_a_stored_model_finds_the_names_that_it_learnt(release):
     assert (score.tp, score.fp, score.fn) == (load(release / "json/inspect.json")["mentions"], 0, 0)
 
 
-def test_a_stored_xmi_export_holds_the_corpus(release):
-    exported, source = ([(d.id, d.text, d.gold) for d in spanbench.read(p)] for p in (release / "xmi", "gold.pubtator"))
-    assert exported == source and source
+def test_a_stored_export_holds_the_corpus(release):
+    def content(path):
+        return [(d.id, d.text, d.gold, d.gold_relations) for d in spanbench.read(path)]
+
+    assert content(release / "xmi") == content("gold.pubtator") != []
+    for export in release.glob("exports/*"):
+        assert content(export) == content("linked.jsonl") != []
