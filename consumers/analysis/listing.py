@@ -68,8 +68,8 @@ class Listing:
                         row += [*in_context(mention, document.text, self._context), unanswered, _SPACE.sub(" ", note)]
                         line = origin.line_of(mention if side == "gold" else (*case.gold, mention)[0], label_map)
                         score = scores[mention] if side == "predicted" else None
-                        row += self._further(mention, document.text)
-                        yield [*row, origin.file, line, score, CLASS_NAMES[case.kind]]
+                        further = self._further(mention, document.text)
+                        yield [*row, *further, origin.file, line, score, CLASS_NAMES[case.kind]]
 
     def _further(self, unit: Mention | Link, text: str) -> Iterator[object]:
         parts: Sequence[Argument] = (unit.head, unit.tail) if isinstance(unit, Link) else (unit,)

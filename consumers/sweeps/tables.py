@@ -55,7 +55,7 @@ def _best_rows(place: str, sweep: Row, rows: Sequence[Row]) -> Table:
     named = [{**row, "parameters": _departures(row, rows, sweep["parameters"])} for row in shown]
     best = f"the best {len(shown)} of " * (len(shown) < len(rows))
     return Table(
-        f"{place} {best}{sweep['rows']:,} rows on {sweep['documents']:,} documents",
+        f"{place} {best}{sweep['rows']:,} rows on {counted(sweep['documents'], 'document')}",
         [{key: row[key] for key in titles} for row in named],
         columns=list(map(Column, titles, titles.values())),
         remark="\n".join(_findings(sweep)),

@@ -82,6 +82,9 @@ def _caption(results: Results, total: Row) -> str:
     if sizes and signature.get("pairing", "one-to-one") == "one-to-one" and total["level"] != "term":
         unit = _COUNTED.get(total["level"], total["level"])
         sizes.append(counted(round(total["tp"] + total["fn"]), f"gold {unit}"))
+    # `score_tags` may count all its sentences as one document, which the user never made.
+    if corpus == "memory" and sizes[:1] == ["1 document"]:
+        del sizes[0]
     return ": ".join(filter(None, [place_name(results, corpus, consumer), ", ".join(sizes)]))
 
 

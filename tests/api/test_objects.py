@@ -216,7 +216,7 @@ def test_a_frame_with_gaps_and_numbered_ids(library):
     [
         (7, "a list of records such as"),
         (iter([]), "may be used up"),
-        ([["B-PER", "O"]], "is lists of tags, and 'gold' is not"),
+        ([["B-PER", "O"]], "the gold has no tokens"),
         ([[1, 0]], "use score_tags"),
         (PREDICTED[0], "is a dict"),
         ({"a": [(0, 3, "PER")]}, "expected a document"),

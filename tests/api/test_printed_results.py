@@ -64,3 +64,7 @@ def test_a_report_counts_sentences_and_says_that_it_plots_runs(write):
     data = json.loads(html.fromstring(Path("r.html").read_bytes()).get_element_by_id("data").text)
     assert data["sentences"] == 3
     assert "single runs" in data["figures"][0]["caption"]
+
+
+def test_sentences_of_tags_are_not_called_one_document():
+    assert "\nmemory: 3 gold mentions\n" in str(spanbench.score_tags([WHOLE] * 3, [SHORT] * 3))

@@ -21,6 +21,7 @@ from spanbench.readers.formats.json.mapping import NONE, JsonMapping, Offsets, m
 from spanbench.readers.formats.json.records import RecordReader, entries_of
 from spanbench.readers.formats.json.spans import SpanReader
 from spanbench.readers.formats.json.tools import TOOLS, tool_of
+from spanbench.readers.formats.json.unusual_key import unusual_key
 from spanbench.readers.parsing.corpus_files import corpus_files, fitting_suffixes
 from spanbench.readers.parsing.json_files import is_json, json_format, json_items, key_paths, name
 
@@ -137,6 +138,10 @@ class _Reading(Reading):
             # A tool may give no id, and a script may add one.
             keys = replace(keys, id=tuple(dict.fromkeys(keys.id + Keys.id)))
         keys = reader._keys(keys)
+        is_described = self._tool or reader.mapping or reader.field
+        if not is_described and (key := unusual_key(files, reader.encoding, predictions=predictions)):
+            notes.add(f"has no usual key for spans or tags, so those under '{key}' are read")
+            keys = replace(keys, spans=(*keys.spans, key), tags=(*keys.tags, key))
         self._mapped = None
         if self._tool or reader.mapping:
             from spanbench.readers.formats.json.mapped import MappedJson

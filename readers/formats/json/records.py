@@ -91,7 +91,7 @@ class RecordReader:
             record.ids = [name(identifier) for identifier in entries.pop("document_ids")]
         relations = entries.pop("relations") if isinstance(entries.get("relations"), list) else []
         tag_keys = [key for key in self._tag_keys if key in entries and is_tag_list(entries[key])]
-        if tag_keys and (tokens := self._tokens(entries)) is not None:
+        if tag_keys and (tokens := self._tokens(entries, or_words=record.text is None)) is not None:
             add_tagged_tokens(record, tokens, self._named(entries.pop(self._only(tag_keys))), self._decoder)
             if relations:
                 add_relations(record, relations, [], [], self._notes)
@@ -162,8 +162,9 @@ class RecordReader:
             raise CorpusError(f"the tag {number} is a class number with no name", hint=hint)
         return [names[tag] if type(tag) is int else tag for tag in tags]
 
-    def _tokens(self, entries: dict[str, Any]) -> list[Any] | None:
-        return next((entries.pop(key) for key in self._keys.tokens if isinstance(entries.get(key), list)), None)
+    def _tokens(self, entries: dict[str, Any], *, or_words: bool = False) -> list[Any] | None:
+        keys = (*self._keys.tokens, *["words"] * or_words)
+        return next((entries.pop(key) for key in keys if isinstance(entries.get(key), list)), None)
 
     def _add_token_spans(self, record: Record, entries: dict[str, Any], relations: list[Any]) -> None:
         if (tokens := self._tokens(entries)) is None:
@@ -218,18 +219,21 @@ class RecordReader:
         spans = entries.pop(key := self._only(used))
         if not isinstance(spans, list):
             raise CorpusError(f"'{key}' must be a list of spans, but is {excerpt(str(spans))}", hint=SPAN_HINT)
+        if holds_tags(spans):
+            hint = f"Give each record its `tokens`, or name their key with {self._option('mapping.tokens=KEY')}."
+            raise CorpusError(f"has tags under '{key}', and no tokens for them", hint=hint)
         tokens = token_count(entries) if not self._offsets else None
         if record.text is None and tokens is not None:
             raise CorpusError("has tokens and no text, so its spans may count tokens", hint=self._token_hint())
         self._spans.fill(record, spans, relations)
         if self._offsets:
             record.units = self._units or record.units
-        elif record.text is not None and (tokens is not None or key not in self._keys.spans):
+        elif record.text is not None and (tokens is not None or key not in Keys.spans):
             self._token_signs.add(record, record.text, tokens or len(re.findall(r"\w+|[^\w\s]", record.text)))
 
     def _keep_the_rest(self, record: Record, entries: dict[str, Any]) -> None:
         lists = [key for key in filled(entries) if isinstance(entries[key], list) and key not in _SEGMENTS]
-        rivals = [key for key in lists if self._holds_spans(entries[key]) or _holds_tags(entries[key])]
+        rivals = [key for key in lists if self._holds_spans(entries[key]) or holds_tags(entries[key])]
         rivals += [key for key in lists if key not in rivals and _holds_predicted_classes(key, entries[key])]
         if not record.annotated:
             self._other_keys |= {key: key in rivals for key in (entries if self._field else lists)}
@@ -246,18 +250,21 @@ class RecordReader:
         record.metadata = metadata_from({key: entries[key] for key in entries if key not in unread}, self._notes)
 
     def _holds_spans(self, items: list[Any]) -> bool:
-        first = items[0]
-        if isinstance(first, dict):
-            entries = folded(first, "a span")
-            if self._mapped_span and self._keys.begin != Keys.begin:
-                with suppress(CorpusError):
-                    if has_offsets(self._mapped_span(first), self._keys):
-                        return True
-            return has_offsets(entries, Keys()) and any(key in entries for key in Keys.label)
-        return isinstance(first, list) and [type(part) for part in first[:3]] == [int, int, str]
+        if isinstance(items[0], dict) and self._mapped_span and self._keys.begin != Keys.begin:
+            with suppress(CorpusError):
+                if has_offsets(self._mapped_span(items[0]), self._keys):
+                    return True
+        return holds_spans(items)
 
 
-def _holds_tags(items: list[Any]) -> bool:
+def holds_spans(items: list[Any]) -> bool:
+    if isinstance(first := items[0], dict):
+        entries = folded(first, "a span")
+        return has_offsets(entries, Keys()) and any(key in entries for key in Keys.label)
+    return isinstance(first, list) and [type(part) for part in first[:3]] == [int, int, str]
+
+
+def holds_tags(items: list[Any]) -> bool:
     return all(isinstance(item, str) and (item == "O" or re.match("[BIESLU]-", item)) for item in items)
 
 

@@ -302,6 +302,7 @@ def _use_last_two_columns(path: Path, registry: Registry, gold: ReadOptions, pre
     format = gold["format"] or recognize(path, registry, encoding=gold["encoding"])
     if format != "conll":
         hint = "Give PRED. Only a CoNLL file, with gold and predicted tags in its last two columns, can stand alone."
+        hint += " If its records hold both, under keys such as y_true and y_pred, give it twice." * (format == "jsonl")
         raise ConfigError(f"there are no predictions to score, and this is a {format} corpus", path=path, hint=hint)
     gold["format"] = predicted["format"] = "conll"
     named = "tag_column" in {**gold["options"], **predicted["options"]}

@@ -10,6 +10,7 @@ from typing import Any, TypeGuard, cast
 from spanbench.api.reading import Source
 from spanbench.framework.components import Reader
 from spanbench.framework.errors import ConfigError, CorpusError
+from spanbench.framework.input.reading import read_records
 from spanbench.framework.input.record import Record
 from spanbench.framework.input.tags import TagDecoder, TagError
 from spanbench.framework.model import GOLD, Deferred, Mention, Span, plain_mentions
@@ -49,7 +50,7 @@ class TagsOnTokens(Reader):
     gold: Reader
 
     def read(self, notes: Notes) -> Iterator[Record]:
-        documents = [(record, _sentences_of(record)) for record in self.gold.read(Notes())]
+        documents = [(record, _sentences_of(record)) for record in read_records(self.gold, Notes())]
         _check_lengths([tokens for _, sentences in documents for tokens in sentences], self.tags)
         tagged = [record.mentions for record in self.tags.read(notes)][::-1]
         for record, sentences in documents:
