@@ -523,6 +523,14 @@ def test_the_offsets_of_a_relations_arguments_are_read_as_those_of_spans(write, 
     assert spanbench.score(document(int), document(number), level="relation", match="strict").get().tp == 1
 
 
+@pytest.mark.parametrize(("format", "name"), [("xmi", "TypeSystem.xml"), ("cas-json", "d1.json")])
+def test_a_feature_whose_name_is_no_identifier_is_refused(cli, write, format, name):
+    spanbench.convert(write("a.jsonl", SAMPLES["readers"]["jsonl"]["files"]["a.jsonl"]), "cas", to=format)
+    write(f"cas/{name}", re.sub(r'(?<=[>"])layers(?=[<"])', "lay ers", Path("cas", name).read_text("utf-8")))
+    outcome = cli("inspect", "cas")
+    assert outcome.status == 2 and "a feature's name may hold only" in outcome.stderr.replace("\\", "")
+
+
 def test_a_chunking_that_is_cut_off_is_refused_in_time():
     with time_limit(), pytest.raises(spanbench.EngineError, match="cannot read the line"):
         list(standoff.chunkings([" : [" * 200_000]))

@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 
 from cassis import TypeSystem, load_typesystem, merge_typesystems
 
+from spanbench.framework.errors import excerpt
 from spanbench.framework.uima.type_table import ANNOTATION, STRING, TOP, Feature, TypeTable
 
 MENTION = "spanbench.Mention"
@@ -75,6 +76,9 @@ def feature_of(feature: Any) -> Feature:
 def _load(descriptor: str) -> TypeSystem:
     types = load_typesystem(descriptor)
     for feature in (feature for type_ in types.get_types() for feature in type_.features):
+        # cassis writes these names into Python source, which it runs.
+        if not feature.name.isidentifier():
+            raise ValueError(f"a feature's name may hold only letters, digits and _, unlike {excerpt(feature.name)}")
         # CAS JSON gives a StringArray an element type and XML does not, and cassis would take them for two types.
         if types.is_primitive_array(feature.rangeType):
             feature.elementType = None
