@@ -119,10 +119,10 @@ def outcomes(job):
 @pytest.mark.parametrize(
     ("job", "module", "name"),
     [
-        (check_offsets, offsets, "_exact"),
+        (check_offsets, offsets, "_with_unusual_edges"),
         (read_json, json_spans, "_plain_spans"),
         (read_bc2gm, bc2gm, "_plain_row"),
-        (select, selection, "_ordered_groups"),
+        (select, selection, "ordered_groups"),
     ],
 )
 def test_a_short_cut_changes_nothing(monkeypatch, job, module, name):
@@ -136,7 +136,7 @@ def test_a_short_cut_changes_nothing(monkeypatch, job, module, name):
     quick = outcomes(job)
     monkeypatch.setattr(module, name, lambda *arguments: None)
     assert quick == outcomes(job)
-    assert 50 < sum(map(bool, taken)) < len(taken) - 50
+    assert 50 < sum(each is not None for each in taken) < len(taken) - 50
 
 
 @pytest.mark.slow
