@@ -59,6 +59,7 @@ def inputs(write, cli):
         "run includes.yaml --out o",
         "run run.yaml --out o --baseline to-o",
         "score gold.jsonl a.jsonl --baseline base.json --errors base.json",
+        "compare gold.jsonl a.jsonl gold.jsonl a.jsonl --baseline base.json --suspects base.json",
         "score gold.jsonl a.jsonl --baseline base.json --report base.html",
         "score gold.jsonl a.jsonl --baseline o --errors o/scores.tsv",
         "score gold.jsonl a.jsonl --errors r.htm --report r.htm",

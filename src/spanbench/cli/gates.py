@@ -52,7 +52,7 @@ def gated(command: "Callable[..., Results]") -> Callable[..., None]:
             parse_gate(gate)
         stored = load_results(baseline) if baseline else None
         if baseline:
-            outputs = map(options.get, ("out", "errors", "report"))
+            outputs = map(options.get, ("out", "errors", "suspects", "report"))
             check_outputs(outputs, [file.path for file in files_in(baseline)])
         results = command(**options)
         failures = spanbench.check_gates(
