@@ -18,8 +18,11 @@ RESULTS_SCHEMA = 1
 MEASUREMENTS = "measurements"
 _OWN_KEYS = ("schema", "scores", "comparisons", "notes")
 # Programs and the report rely on the form of these sections, so a plain table cannot join them.
-_DOCUMENTED_KEYS: tuple[str, ...] = (MEASUREMENTS, "ranks", "terms", "errors", "changes", "diagnostics", "sweeps")
-_DOCUMENTED_KEYS += ("ranking", "groups", "slices")
+_DOCUMENTED_KEYS = (
+    *(MEASUREMENTS, "measurement_comparisons", "ranks", "ranking", "groups", "slices", "attributes", "placings"),
+    *("errors", "changes", "suspects", "diagnostics", "length_diagnostics", "thresholds", "curves", "stages"),
+    *("agreement", "terms", "sweeps", "oracles", "costs", "training", "seen_in_training"),
+)
 
 
 def ratio(part: float, whole: float) -> float:

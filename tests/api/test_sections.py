@@ -71,6 +71,7 @@ def test_only_a_table_that_quotes_nothing_is_in_a_page_without_texts(ran):
     ("section", "cause"),
     [
         *((Section(key, []), f"cannot have the key '{key}'") for key in ("scores", "notes", "schema", "sweeps", "")),
+        *((Section(key, [{"n": 1}]), "is taken") for key in ("oracles", "costs", "curves", "agreement", "training")),
         (Section("x", [{"a": float("nan")}]), "not JSON compliant"),
         (Section("x", [{"a": {1}}]), "set is not JSON"),
         (Section("x", [{"a": [1]}]), "has a list under 'a'"),
