@@ -82,7 +82,7 @@ class Registry:
         self.plugin_files.append(path)
 
     def offer(self, kind: Kind, component: object) -> str:
-        """Take in a matcher or measure that a program passes as an object. Returns the name that it gets."""
+        """Take in a component that a program passes as an object. Returns the name that it gets."""
         described = repr(component).replace(",", ";") if is_dataclass(component) else type(component).__name__
         name = stem = getattr(component, "__name__", described)
         for number in count(2):

@@ -37,3 +37,10 @@ def refuse_broken_relations(layer: Layer) -> None:
     for kind, example in layer.notes:
         if kind.endswith(BROKEN):
             raise CorpusError(example, hint="Mend or remove this relation.")
+
+
+def unscored(item: Mention | Relation) -> Mention | Relation:
+    """Without its score or those of its arguments, whose last digits can differ with the size of a batch."""
+    if isinstance(item, Relation):
+        item = item.with_mentions(lambda mention: mention._replace(score=None))
+    return item._replace(score=None)

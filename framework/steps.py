@@ -14,6 +14,8 @@ from spanbench.framework.trainable import Trainable, Training
 
 OnError = Literal["fail", "skip"]
 T = TypeVar("T")
+# The hint for an engine that cannot be inside an aggregate or a sweep.
+LIST_IT_OUTSIDE = "List it under the config's own `engines`, and name it in the `in` of what reads it."
 
 
 @dataclass(frozen=True)
@@ -142,8 +144,8 @@ class BaseAggregate(Engine):
     def check(self, inputs: Sequence[str]) -> None:
         for step in in_dependency_order(self.steps(inputs), inputs):
             if isinstance(step.engine, TimedEngine) and step.engine.runs_alone:
-                hint = "List it under the config's own `engines`, and name it in the `in` of what reads it."
-                raise ConfigError(f"'{step.name}' pays for its answers, so it cannot be inside an aggregate", hint=hint)
+                message = f"'{step.name}' pays for its answers, so it cannot be inside an aggregate"
+                raise ConfigError(message, hint=LIST_IT_OUTSIDE)
             step.engine.check(step.inputs)
 
 

@@ -17,7 +17,15 @@ from spanbench.framework.input.predictions import StoredEngine
 from spanbench.framework.labels import LabelRules
 from spanbench.framework.model import GOLD
 from spanbench.framework.registry import Kind, Registry
-from spanbench.framework.steps import GoldEngine, ListedAggregate, OnError, Step, TimedEngine, in_dependency_order
+from spanbench.framework.steps import (
+    LIST_IT_OUTSIDE,
+    GoldEngine,
+    ListedAggregate,
+    OnError,
+    Step,
+    TimedEngine,
+    in_dependency_order,
+)
 
 # Names become folder names, and are joined by "+" and "/" in results.
 _NAME = re.compile(r"\w[\w.-]{0,99}")
@@ -26,7 +34,6 @@ _KEYS: dict[Kind, tuple[str, ...]] = {
     "engine": ("use", "with", "in", "map", "only", "engines", "on_error", "timeout", "spot_check", *training.KEYS),
     "consumer": ("use", "with", "in"),
 }
-_OUTSIDE = "List it under the config's own `engines`, and name it in the `in` of what reads it."
 
 Resolved = dict[str, Any]
 
@@ -131,10 +138,10 @@ def build_inner_steps(
     for step in steps:
         node = nodes[step.name]
         if isinstance(step.engine, StoredEngine):
-            raise node.error(f"the stored layer '{step.name}' cannot be inside {inside}", _OUTSIDE)
+            raise node.error(f"the stored layer '{step.name}' cannot be inside {inside}", LIST_IT_OUTSIDE)
         if step.training or isinstance(step.engine, GoldEngine):
             problem = f"engine '{step.name}' needs the gold, so it cannot be inside {inside}"
-            raise node.error(problem, _OUTSIDE)
+            raise node.error(problem, LIST_IT_OUTSIDE)
         for key in ("on_error",) if watched or isinstance(step.engine, TimedEngine) else ("on_error", "timeout"):
             del resolved[step.name][key]
             if key in node.value:

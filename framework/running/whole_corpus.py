@@ -12,7 +12,7 @@ from spanbench.framework.input.corpus import OpenCorpus
 from spanbench.framework.model import Document, Mention
 from spanbench.framework.notes import Notes
 from spanbench.framework.running.execution import annotate, engine_view
-from spanbench.framework.steps import Step
+from spanbench.framework.steps import LIST_IT_OUTSIDE, Step
 
 if TYPE_CHECKING:
     from cassis import TypeSystem
@@ -37,7 +37,7 @@ class CorpusEngine(Engine):
         # Given part of a corpus, it would answer with other scores and no sign of it.
         raise ConfigError(
             f"{type(self).__name__} needs the whole corpus, so it cannot run on a part, as inside an aggregate",
-            hint="List it under the config's own `engines`, and name it in the `in` of what reads it.",
+            hint=LIST_IT_OUTSIDE,
         )
 
 

@@ -23,9 +23,9 @@ MANIFEST_SCHEMA = 1
 def digest(path: Path) -> str:
     """The SHA-256 of a file; for a folder, that of the list of its files' hashes and names."""
     if path.is_dir():
-        listing = "".join(f"{_file_digest(path / name)}  {name}\n" for name in _names_in(path))
+        listing = "".join(f"{file_digest(path / name)}  {name}\n" for name in _names_in(path))
         return hashlib.sha256(listing.encode("utf-8", "surrogateescape")).hexdigest()
-    return _file_digest(archive_of(path) or path)
+    return file_digest(archive_of(path) or path)
 
 
 def make_manifest(pipeline: Pipeline) -> dict[str, Any]:
@@ -72,7 +72,7 @@ def _names_in(folder: Path) -> list[str]:
     return [file.name for file in files_in(folder) if "__pycache__" not in file.name]
 
 
-def _file_digest(path: Path) -> str:
+def file_digest(path: Path) -> str:
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 

@@ -12,7 +12,7 @@ from spanbench.framework.results import RESULTS_SCHEMA, Comparison, Results, Sco
 from spanbench.framework.tables import Column, Table
 
 TABLES = "tables.json"
-Row = TypeVar("Row", Score, Comparison)
+_Stored = TypeVar("_Stored", Score, Comparison)
 
 
 def check_schema(stored: object, known: int, path: Path) -> None:
@@ -46,8 +46,7 @@ def load_results(path: Path) -> Results:
 def _tables(file: Path) -> dict[str, list[Table]]:
     try:
         content = json.loads(file.read_bytes())
-        if content["schema"] != RESULTS_SCHEMA:
-            raise CorpusError("is of a later format", path=file, hint="Read it with a newer spanbench.")
+        check_schema(content["schema"], RESULTS_SCHEMA, file)
         return {key: list(map(_table, listed)) for key, listed in content["tables"].items()}
     except (OSError, ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError) as error:
         hint = "Restore the file as the run wrote it, or repeat the run."
@@ -66,7 +65,7 @@ def _known(kind: Any, stored: dict[str, Any]) -> dict[str, Any]:
     return {field.name: stored[field.name] for field in fields(kind) if field.name in stored}
 
 
-def _row(kind: type[Row], stored: dict[str, Any]) -> Row:
+def _row(kind: type[_Stored], stored: dict[str, Any]) -> _Stored:
     values = _known(kind, stored)
     types: dict[str, Any] = {field.name: field.type for field in fields(kind)}
     for name, value in values.items():

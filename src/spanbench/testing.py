@@ -8,6 +8,7 @@ from spanbench.framework.components import Engine
 from spanbench.framework.errors import SpanbenchError, excerpt
 from spanbench.framework.model import Document, Mention, Span
 from spanbench.framework.notes import Notes
+from spanbench.framework.relations import unscored
 from spanbench.framework.running.execution import annotate
 from spanbench.framework.steps import Step, in_dependency_order
 
@@ -86,8 +87,7 @@ def _tag(steps: Sequence[Step], texts: Sequence[str]) -> list[_Answer]:
 
 def _answer(document: Document, name: str) -> _Answer:
     layer = document.layer(name)
-    content: list[object] = [mention._replace(score=None) for mention in layer.mentions]
-    content += [r.with_mentions(lambda mention: mention._replace(score=None))[:3] for r in layer.relations]
+    content: list[object] = [*map(unscored, layer.mentions), *map(unscored, layer.relations)]
     spans = {(mention.begin, mention.end) for mention in layer.mentions}
     for structure in layer.external.structures.values() if layer.external else ():
         engines = [structure.made_by, *(history[-1] for history in structure.changed_by.values())]

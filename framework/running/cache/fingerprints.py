@@ -18,6 +18,7 @@ from spanbench.framework.registry import KINDS, Kind, Registry
 from spanbench.framework.running.cache.layers import stored_layer, to_json
 from spanbench.framework.running.cache.sources import Code, Sources, files_below
 from spanbench.framework.steps import BaseAggregate, Step
+from spanbench.framework.storage.manifest import file_digest
 
 
 class FileState(NamedTuple):
@@ -176,10 +177,7 @@ def unloaded_state(component: object) -> dict[str, Any]:
 
 def file_state(path: Path) -> FileState:
     before = stamp(path)
-    if not path.is_file():
-        return FileState(before, "no file")
-    with path.open("rb") as stream:
-        return FileState(before, hashlib.file_digest(stream, "sha256").hexdigest())
+    return FileState(before, file_digest(path) if path.is_file() else "no file")
 
 
 def stamp(path: Path) -> tuple[int, ...]:

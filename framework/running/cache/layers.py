@@ -98,18 +98,24 @@ class Holding(NamedTuple):
     size: int
 
 
+@contextmanager
+def clearing(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        hint = "Check your rights there."
+        raise OutputError(f"the cache cannot be cleared: {error.strerror}", path=folder, hint=hint) from None
+
+
 def clear_indexes() -> int:
     """Remove the indexes of lexicons, and return their bytes. A lexicon that the user keeps among them stays."""
     hash_pattern, freed = "[0-9a-f]" * 64, 0
-    try:
+    with clearing(index_folder()):
         for left in list(index_folder().glob(f".{hash_pattern}.*.partial")):
             remove_stale(left.with_name(left.name.split(".")[1]))
         for path in list(index_folder().glob(hash_pattern)):
             freed += path.stat().st_size
             path.unlink(missing_ok=True)
-    except OSError as error:
-        hint = "Check your rights there."
-        raise OutputError(f"the cache cannot be cleared: {error.strerror}", path=index_folder(), hint=hint) from None
     return freed
 
 
@@ -188,12 +194,9 @@ class LayerCache:
         return sum(path.stat().st_size for path in self._files())
 
     def clear(self) -> None:
-        try:
+        with clearing(self.folder):
             for path in self._files():
                 path.unlink(missing_ok=True)
-        except OSError as error:
-            hint = "Check your rights there."
-            raise OutputError(f"the cache cannot be cleared: {error.strerror}", path=self.folder, hint=hint) from None
 
     def _files(self) -> list[Path]:
         """The stores of all versions, with their journals."""

@@ -14,6 +14,7 @@ from typing import Any
 from spanbench.framework.errors import EngineError, wrap_errors
 from spanbench.framework.model import Document, Layer, Mention, Relation
 from spanbench.framework.notes import Notes
+from spanbench.framework.relations import unscored
 from spanbench.framework.running.cache.fingerprints import Fingerprint, file_state, stamp
 from spanbench.framework.running.cache.layers import LayerCache, layer_from_json
 from spanbench.framework.running.failures import Attempt, answer_all
@@ -180,14 +181,8 @@ def _agree(one: Layer, other: Layer) -> bool:
     ours: list[Mention | Relation] = [*one.mentions, *one.relations]
     theirs: list[Mention | Relation] = [*other.mentions, *other.relations]
     return len(ours) == len(theirs) and all(
-        _unscored(a) == _unscored(b) and _close(a.score, b.score) for a, b in zip(ours, theirs, strict=True)
+        unscored(a) == unscored(b) and _close(a.score, b.score) for a, b in zip(ours, theirs, strict=True)
     )
-
-
-def _unscored(item: Mention | Relation) -> object:
-    if isinstance(item, Relation):
-        item = item.with_mentions(lambda mention: mention._replace(score=None))
-    return item._replace(score=None)
 
 
 def _close(one: float | None, other: float | None) -> bool:

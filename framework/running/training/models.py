@@ -16,7 +16,7 @@ from spanbench.framework.errors import EngineError, OutputError, SpanbenchError,
 from spanbench.framework.model import GOLD, Document
 from spanbench.framework.notes import Notes
 from spanbench.framework.running.cache.fingerprints import Fingerprints
-from spanbench.framework.running.cache.layers import layer_to_json, to_json
+from spanbench.framework.running.cache.layers import clearing, layer_to_json, to_json
 from spanbench.framework.steps import Step
 from spanbench.framework.storage.manifest import digest
 from spanbench.framework.storage.staging import staged, unwritable
@@ -31,13 +31,10 @@ def trained_folder() -> Path:
 
 def clear_models() -> int:
     """Remove the models that runs have trained, and return their bytes."""
-    try:
+    with clearing(trained_folder()):
         freed = sum(path.stat().st_size for path in trained_folder().rglob("*") if path.is_file())
         if trained_folder().exists():
             shutil.rmtree(trained_folder())
-    except OSError as error:
-        hint = "Check your rights there."
-        raise OutputError(f"the cache cannot be cleared: {error.strerror}", path=trained_folder(), hint=hint) from None
     return freed
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from spanbench.framework.components import Engine
+from spanbench.framework.display import counted
 from spanbench.framework.errors import ConfigError, CorpusError
 from spanbench.framework.input.corpus import OpenCorpus
 from spanbench.framework.model import GOLD, Document
@@ -65,7 +66,7 @@ class Trainer:
     def _folds(self, step: Step, pool: Sequence[str], documents: Sequence[Document], folds: int) -> dict[bytes, int]:
         fold_of = assign_folds((document.text for document in documents), folds)
         if len(fold_of) < folds:
-            problem = f"'{' + '.join(pool)}' has only {len(fold_of)} different text{'s' * (len(fold_of) != 1)}"
+            problem = f"'{' + '.join(pool)}' has only {counted(len(fold_of), 'different text')}"
             raise ConfigError(f"engine '{step.name}' has {folds} folds, but {problem}", hint="Each fold needs one.")
         for name in pool:
             if any(map(has_unrelated_sentences, self._corpora[name])):

@@ -44,7 +44,7 @@ class Catalog:
 
 
 def components(*, plugins: Iterable[PathLike] = ()) -> Catalog:
-    """Describe every reader, engine, consumer and matcher, and the shipped configs."""
+    """Describe every reader, engine, consumer, matcher and measure, and the shipped configs."""
     registry = make_registry(plugins)
     found, notes = [], list(registry.problems)
     for kind in KINDS:

@@ -1,6 +1,5 @@
 """Listing and downloading the public corpora and lexicons of the catalog."""
 
-import hashlib
 import logging
 import os
 import shutil
@@ -13,6 +12,7 @@ from spanbench.framework.config.datasets import DataFile, Dataset, catalog
 from spanbench.framework.config.locations import DATA_VARIABLE, data_folders, download_folder
 from spanbench.framework.errors import ConfigError, CorpusError, OutputError, suggest
 from spanbench.framework.running.runner import Progress
+from spanbench.framework.storage.manifest import file_digest
 
 MIRROR_VARIABLE = "SPANBENCH_MIRROR"
 _TIMEOUT_SECONDS = 30
@@ -98,10 +98,9 @@ def _get(dataset: Dataset, folder: Path, progress: Progress | None) -> None:
 def _is_there(file: DataFile, path: Path) -> bool:
     if not path.exists():
         return False
-    with path.open("rb") as stream:
-        if hashlib.file_digest(stream, "sha256").hexdigest() != file.sha256:
-            hint = "It is damaged, or your own version, and was left alone. Move it away to get the catalog's."
-            raise CorpusError("its SHA-256 is not the catalog's", path=path, hint=hint)
+    if file_digest(path) != file.sha256:
+        hint = "It is damaged, or your own version, and was left alone. Move it away to get the catalog's."
+        raise CorpusError("its SHA-256 is not the catalog's", path=path, hint=hint)
     return True
 
 

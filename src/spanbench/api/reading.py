@@ -73,8 +73,8 @@ def read(path: Source, **options: Unpack[ReadOptions]) -> Documents:
     return Documents(corpus, list(notes))
 
 
-def corpus_at(source: Source, registry: Registry, options: ReadOptions, *, unnamed: str = "corpus") -> Corpus:
-    name = name_of(Path(source)) if is_path(source) else unnamed
+def corpus_at(source: Source, registry: Registry, options: ReadOptions) -> Corpus:
+    name = name_of(Path(source)) if is_path(source) else "corpus"
     return Corpus(name, as_reader(source, name, registry, options), labels=label_rules(options))
 
 

@@ -1,7 +1,7 @@
 import click
 
 from spanbench.cli.output import print_table
-from spanbench.framework.display import printable
+from spanbench.framework.display import counted, printable
 
 
 @click.command("cache")
@@ -38,7 +38,7 @@ def command(action: str) -> None:
         click.echo(f"No layers are cached in {folder}")
     if count := sum(holding.layers for holding in answers.holdings()):
         place = printable(str(answers.folder))
-        click.echo(f"{count:,} answer{'s' * (count != 1)} of language models, kept until `clear-answers`, in {place}")
+        click.echo(f"{counted(count, 'answer')} of language models, kept until `clear-answers`, in {place}")
 
 
 def _megabytes(size: int) -> str:

@@ -11,6 +11,7 @@ from spanbench.cli.options import (
     analysis_options,
     group_option,
     json_option,
+    per_label_option,
     score_options,
     table_option,
     verbose_option,
@@ -33,7 +34,7 @@ class _Predictions(click.Argument):
 @click.argument("gold", type=PATH)
 @click.argument("predictions", metavar="PRED_A PRED_B...", cls=_Predictions, nargs=-1, required=True, type=PATH)
 @score_options
-@click.option("--per-label", is_flag=True, help="Show a row for each label too. JSON always has them.")
+@per_label_option
 @click.option(
     "--test",
     type=click.Choice(["randomization", "bootstrap"], case_sensitive=False),

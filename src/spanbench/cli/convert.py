@@ -7,7 +7,7 @@ import click
 import spanbench
 from spanbench.cli.options import PATH, json_option, read_options
 from spanbench.cli.output import print_json, print_notes
-from spanbench.framework.display import printable
+from spanbench.framework.display import counted, printable
 
 
 @click.command("convert")
@@ -28,6 +28,5 @@ def command(source: Path, target: Path, as_json: bool, **options: Any) -> None:
     if as_json:
         print_json(asdict(done))
     else:
-        documents = f"{done.documents} document{'s' * (done.documents != 1)}"
-        click.echo(f"Wrote {documents} to {printable(str(target))}, as {done.format}")
+        click.echo(f"Wrote {counted(done.documents, 'document')} to {printable(str(target))}, as {done.format}")
     print_notes(done.notes)

@@ -74,6 +74,15 @@ table_option = click.option(
 texts_option = click.option(
     "--no-texts", "texts", flag_value=False, default=True, help="Keep the documents' texts out of the report."
 )
+per_label_option = click.option(
+    "--per-label", is_flag=True, help="Show a row for each label too. JSON always has them."
+)
+run_folder_option = click.option(
+    "--out", type=PATH, metavar="DIR", help="The run folder. Default: a new one under runs/."
+)
+skip_unknown_option = click.option(
+    "--skip-unknown-documents", is_flag=True, help="Leave out predicted documents that the gold lacks."
+)
 figures_option = click.option("--figures", is_flag=True, help="Also write the figures as SVG and PNG files.")
 report_options = combined(
     click.option("--report", type=PATH, metavar="FILE", help="Write the HTML report, with intervals."), texts_option
@@ -169,7 +178,7 @@ score_options = combined(
     unit_options,
     click.option("--min-score", type=float, metavar="X", help="Leave out predictions whose score is lower."),
     click.option("--alternatives", type=PATH, metavar="FILE", help="BioCreative's alternative boundaries."),
-    click.option("--skip-unknown-documents", is_flag=True, help="Leave out predicted documents that the gold lacks."),
+    skip_unknown_option,
     click.option("--align", is_flag=True, help="Where a predicted text differs, place its mentions on the gold's."),
     click.option("--gold-format", metavar="NAME", help="The format of GOLD alone."),
     click.option("--pred-format", metavar="NAME", help="The format of the predictions alone."),

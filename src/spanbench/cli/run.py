@@ -12,21 +12,21 @@ import click
 import spanbench
 from spanbench.cli.gates import gated
 from spanbench.cli.options import (
-    PATH,
     figures_option,
     json_option,
     plugin_option,
+    run_folder_option,
     table_option,
     texts_option,
     verbose_option,
 )
 from spanbench.cli.output import print_results, progress_bar
-from spanbench.framework.display import printable
+from spanbench.framework.display import counted, printable
 
 
 @click.command("run")
 @click.argument("config")
-@click.option("--out", type=PATH, metavar="DIR", help="The run folder. Default: a new one under runs/.")
+@run_folder_option
 @click.option(
     "--jobs",
     type=click.IntRange(min=0),
@@ -79,7 +79,7 @@ def _print_tagging(report: dict[str, Any]) -> None:
 
 
 def _spent(usage: dict[str, Any]) -> str:
-    said = f"{usage['calls']:,} call{'s' * (usage['calls'] != 1)}"
+    said = counted(usage["calls"], "call")
     if usage["input_tokens"]:
         said += f", with {usage['input_tokens']:,} tokens in and {usage['output_tokens']:,} out"
     return said + (f", for {usage['money']:,.4f}" if usage["money"] else "")
@@ -93,10 +93,10 @@ def _origin(engine: dict[str, Any]) -> str:
         checked = f" ({engine['checked']} checked by tagging them again)" if engine.get("checked") else ""
         parts.append((engine["cached"], f"from the cache of {made}{checked}"))
     parts.append((engine["unanswered"], "unanswered"))
-    said = [f"{count:,} document{'s' * (count != 1)} {how}" for count, how in parts if count]
+    said = [f"{counted(count, 'document')} {how}" for count, how in parts if count]
     if models := engine.get("models"):
         parts = [(models["trained"], f"trained in {models['seconds']:g} s"), (models["cached"], "from the cache")]
-        said[:0] = [f"{count} model{'s' * (count != 1)} {how}" for count, how in parts if count]
+        said[:0] = [f"{counted(count, 'model')} {how}" for count, how in parts if count]
     return ", ".join(said)
 
 

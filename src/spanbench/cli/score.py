@@ -6,7 +6,15 @@ import click
 import spanbench
 from spanbench.cli.gates import gated
 from spanbench.cli.help import GroupedHelp
-from spanbench.cli.options import PATH, analysis_options, json_option, score_options, table_option, verbose_option
+from spanbench.cli.options import (
+    PATH,
+    analysis_options,
+    json_option,
+    per_label_option,
+    score_options,
+    table_option,
+    verbose_option,
+)
 from spanbench.cli.output import print_results
 
 
@@ -14,7 +22,7 @@ from spanbench.cli.output import print_results
 @click.argument("gold", type=PATH)
 @click.argument("predictions", metavar="[PRED]...", nargs=-1, type=PATH)
 @score_options
-@click.option("--per-label", is_flag=True, help="Show a row for each label too. JSON always has them.")
+@per_label_option
 @click.option("--intervals", is_flag=True, help="Add 95% bootstrap intervals.")
 @analysis_options
 @table_option

@@ -5,7 +5,15 @@ import click
 
 import spanbench
 from spanbench.cli.help import GroupedHelp
-from spanbench.cli.options import PATH, figures_option, json_option, report_options, score_options, verbose_option
+from spanbench.cli.options import (
+    PATH,
+    figures_option,
+    json_option,
+    report_options,
+    run_folder_option,
+    score_options,
+    verbose_option,
+)
 from spanbench.cli.output import print_results, progress_bar
 
 
@@ -16,7 +24,7 @@ def _listed(context: click.Context, option: click.Parameter, values: tuple[str, 
 @click.command("sweep", cls=GroupedHelp)
 @click.argument("gold", type=PATH)
 @click.argument("predictions", metavar="PRED...", nargs=-1, required=True, type=PATH)
-@click.option("--out", type=PATH, metavar="DIR", help="The run folder. Default: a new one under runs/.")
+@run_folder_option
 @click.option(
     "--combiners", multiple=True, metavar="A,B", callback=_listed, help="Default: overlap,consensus,consensus+overlap."
 )

@@ -11,6 +11,7 @@ from spanbench.cli.options import (
     json_option,
     resampling_options,
     side_options,
+    skip_unknown_option,
     table_option,
     verbose_option,
 )
@@ -43,7 +44,7 @@ def _numbers(context: click.Context, option: click.Parameter, values: tuple[str,
 @click.option("--gold-layer", metavar="NAME", help="The layer of a Teanga corpus. Default: terms.")
 @click.option("--gold-format", metavar="NAME", help="Left out, GOLD is a list of terms unless it is a known corpus.")
 @click.option("--only-predicted-documents", is_flag=True, help="Leave out the gold documents that PRED lacks.")
-@click.option("--skip-unknown-documents", is_flag=True, help="Leave out predicted documents that the gold lacks.")
+@skip_unknown_option
 @side_options
 @encoding_option
 @click.option("--intervals", is_flag=True, help="Add 95% bootstrap intervals, under --average micro.")
