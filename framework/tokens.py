@@ -6,10 +6,12 @@ It travels with the document to other processes, so it is a plain function or a 
 import re
 from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from spanbench.framework.mentions import Span
-from spanbench.framework.uima.external import CORPUS, INITIAL_VIEW, ExternalAnnotations, Structure
+
+if TYPE_CHECKING:
+    from spanbench.framework.uima.external import ExternalAnnotations
 
 
 class Tokenized(Protocol):
@@ -17,13 +19,12 @@ class Tokenized(Protocol):
 
     id: str
     text: str
-    external: ExternalAnnotations | None
+    external: "ExternalAnnotations | None"
 
 
 Tokens = Callable[[Tokenized], Sequence[Span] | None]
 """Gives a document's tokens in order, or None if its offsets themselves count tokens."""
 
-DKPRO_TOKEN = "de.tudarmstadt.ukp.dkpro.core.api.segmentation.type.Token"
 _BETWEEN_SPACES = re.compile(r"[^ \n]+")
 
 
@@ -48,29 +49,13 @@ class ListedTokens:
     spans: Sequence[Span]
 
     def __call__(self, document: Tokenized) -> list[Span]:
-        return _in_order(self.spans, document.text)
+        return in_order(self.spans, document.text)
 
 
 def each_position(document: Tokenized) -> None:
     """For tags with no text."""
 
 
-def is_own_token(structure: Structure) -> bool:
-    """Whether this is a token of DKPro Core that came with the corpus, and that no engine made."""
-    in_text = structure.indexed and structure.view == INITIAL_VIEW
-    return structure.type == DKPRO_TOKEN and in_text and structure.made_by in ("", CORPUS)
-
-
-def dkpro_tokens(document: Tokenized) -> list[Span]:
-    structures = document.external.structures.values() if document.external else ()
-    spans = [
-        (structure.features.get("begin") or 0, structure.features.get("end") or 0)
-        for structure in structures
-        if is_own_token(structure)
-    ]
-    return _in_order(spans, document.text)
-
-
-def _in_order(spans: Sequence[Span], text: str) -> list[Span]:
+def in_order(spans: Sequence[Span], text: str) -> list[Span]:
     """A token of white space, as spaCy has them, is none."""
     return sorted({(begin, end) for begin, end in spans if text[begin:end].strip()})

@@ -13,7 +13,7 @@ from spanbench.framework.uima.external import INITIAL_VIEW, ExternalAnnotations,
 from spanbench.framework.uima.typesystem import MENTION, ORIGIN, OWN_TYPES, descriptors_of
 
 
-class Origin(NamedTuple):
+class Authorship(NamedTuple):
     """Who made an annotation, who changed which of its features, and who holds it, as in `Structure`."""
 
     made_by: str = ""
@@ -62,16 +62,16 @@ def restore(
     return made
 
 
-def origins_in(cas: Cas) -> dict[int, Origin]:
+def origins_in(cas: Cas) -> dict[int, Authorship]:
     """The origin that the CAS states for each structure, by its `id()`."""
-    origins: dict[int, Origin] = {}
+    origins: dict[int, Authorship] = {}
     for origin in select(cas, ORIGIN):
         try:
             changed_by = {name: list(map(str, by)) for name, by in json.loads(origin.changedBy or "{}").items() if by}
             held_by = {name: dict(other) for name, other in json.loads(getattr(origin, "heldBy", "") or "{}").items()}
         except (AttributeError, TypeError, ValueError):
             raise CorpusError(f"the changedBy or heldBy of a {ORIGIN} is not what its type describes") from None
-        stated = Origin(origin.madeBy or "", changed_by, held_by)
+        stated = Authorship(origin.madeBy or "", changed_by, held_by)
         origins |= dict.fromkeys(map(id, elements(origin.annotations)), stated)
     return origins
 
@@ -121,7 +121,7 @@ def snapshot(
             mention = [structure.layer or layer, structure.begin or 0, structure.end or 0, structure.label]
             names = [name for name in names if not cas.typesystem.get_type(MENTION).get_feature(name)]
         values = {name: getattr(structure, name) for name in names}
-        origin = origins.get(id(structure), Origin(owner))
+        origin = origins.get(id(structure), Authorship(owner))
         structures[key_of(structure)] = Structure(
             structure.type.name,
             {name: plain(value) for name, value in values.items() if value is not None},

@@ -11,7 +11,7 @@ from cassis.typesystem import FeatureStructure
 from spanbench.framework.errors import CorpusError
 from spanbench.framework.mentions import UNLABELED, Mention, Relation
 from spanbench.framework.notes import Notes
-from spanbench.framework.uima.cas_structures import Origin, elements
+from spanbench.framework.uima.cas_structures import Authorship, elements
 from spanbench.framework.uima.choice import AnnotationReader, TypeChoice
 from spanbench.framework.uima.items import stored_name
 from spanbench.framework.uima.type_table import DEFAULTS
@@ -131,7 +131,7 @@ class CasItem:
     """A structure of a CAS. With `origins`, it has the values that it had in `layer`."""
 
     structure: Any
-    origins: Mapping[int, Origin] | None = None
+    origins: Mapping[int, Authorship] | None = None
     layer: str = ""
     type: str = field(init=False)
 

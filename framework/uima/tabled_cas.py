@@ -21,7 +21,7 @@ Columns = dict[str, Sequence[Any]]
 _TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
 
 
-class Table(NamedTuple):
+class StructureTable(NamedTuple):
     """Feature structures of one type, with a column for each feature that is set, under cassis's name for it."""
 
     type: str
@@ -59,7 +59,7 @@ class CasTables(NamedTuple):
 
     # Type system descriptors, as XML.
     types: tuple[str, ...]
-    tables: Sequence[Table]
+    tables: Sequence[StructureTable]
     sofas: Mapping[int, Sofa]
 
 
@@ -129,7 +129,7 @@ class TabledCas:
                     value = list(map(built.get, target)) if isinstance(target, list) else built.get(target)
                     setattr(built[id], name, self._wrapped(value, table.type, name))
 
-    def _unlinked(self, table: Table) -> list[Any]:
+    def _unlinked(self, table: StructureTable) -> list[Any]:
         columns = {"xmiID": table.ids, **table.values}
         for name, column in table.values.items():
             if list in map(type, column):
@@ -161,7 +161,7 @@ class TabledCas:
         return linked
 
 
-def sofas_in(table: Table) -> Iterable[tuple[int, str, str | None]]:
+def sofas_in(table: StructureTable) -> Iterable[tuple[int, str, str | None]]:
     """The id, the name and the text of each in a table of sofas."""
     return zip(table.ids, table.values["sofaID"], table.values.get("sofaString") or repeat(None), strict=False)
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from spanbench.framework.errors import CorpusError
 from spanbench.framework.input.files import File
 from spanbench.framework.notes import Notes
-from spanbench.framework.uima.tabled_cas import EDGES, CasTables, Table, TabledCas, targets_in
+from spanbench.framework.uima.tabled_cas import EDGES, CasTables, StructureTable, TabledCas, targets_in
 from spanbench.framework.uima.type_table import ANNOTATION, short_name
 
 
@@ -70,7 +70,7 @@ def _follow_views(cas: TabledCas) -> None:
         table.sofas[:] = map(homes.get, table.ids, table.sofas)
 
 
-def _misfits(table: Table, data: CasTables) -> list[int]:
+def _misfits(table: StructureTable, data: CasTables) -> list[int]:
     if not table.sofas:
         raise unusable(f"a {short_name(table.type)} names no sofa")
     # UIMA may leave out a feature that is zero.

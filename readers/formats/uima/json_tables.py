@@ -11,7 +11,7 @@ from typing import Any
 from spanbench.framework.errors import CorpusError, excerpt
 from spanbench.framework.input.units import utf8
 from spanbench.framework.uima.items import stored_name
-from spanbench.framework.uima.tabled_cas import EDGES, SOFA, CasTables, Columns, Sofa, Table, sofas_in
+from spanbench.framework.uima.tabled_cas import EDGES, SOFA, CasTables, Columns, Sofa, StructureTable, sofas_in
 from spanbench.framework.uima.type_table import ANNOTATION, DEFAULTS, STRING, TOP
 from spanbench.readers.formats.uima.checks import unusable
 
@@ -72,7 +72,7 @@ def _whole_numbers(column: Sequence[Any], what: str) -> None:
         raise CorpusError(f"{what} {excerpt(str(odd))} is not a whole number")
 
 
-def _table(type_: Any, columns: Columns, type_of: dict[int, Any]) -> Table:
+def _table(type_: Any, columns: Columns, type_of: dict[int, Any]) -> StructureTable:
     """A reference to nothing is empty."""
     types = type_.typesystem
     values: Columns = {}
@@ -103,7 +103,7 @@ def _table(type_: Any, columns: Columns, type_of: dict[int, Any]) -> Table:
             value = next(value for value in column if type(value) in odd)
             raise CorpusError(f"the feature '{name}' is {excerpt(str(value))}, not a {wanted.name}", hint=_AGAIN)
         values[feature.name] = list(map(_number, column)) if key.startswith("#") else column
-    return Table(type_.name, columns["%ID"], values, references, list(references.pop("sofa", ())))
+    return StructureTable(type_.name, columns["%ID"], values, references, list(references.pop("sofa", ())))
 
 
 def _primitives(array_type: str, elements: Any) -> Any:
@@ -122,7 +122,7 @@ def _number(value: Any) -> float:
     return value if isinstance(value, float) else _NOT_FINITE[value]
 
 
-def _sofas(tables: list[Table], views: dict[str, Any]) -> dict[int, Sofa]:
+def _sofas(tables: list[StructureTable], views: dict[str, Any]) -> dict[int, Sofa]:
     members = {name: list(view["%MEMBERS"]) for name, view in views.items()}
     sofas = {id: Sofa(name, text, members.pop(name, ())) for table in tables for id, name, text in sofas_in(table)}
     # A view may be listed without a sofa.

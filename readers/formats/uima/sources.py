@@ -13,7 +13,7 @@ from spanbench.framework.uima.items import Item
 from spanbench.framework.uima.tabled_cas import TabledCas
 
 if TYPE_CHECKING:
-    from spanbench.framework.uima.cas_structures import Origin
+    from spanbench.framework.uima.cas_structures import Authorship
 
 
 @dataclass
@@ -37,13 +37,13 @@ class Sources:
         self, cas: TabledCas, reader: AnnotationReader, engines: Collection[str], gold_types: Collection[str]
     ) -> Iterator[Item]:
         """The structures for `reader`. `engines` are the CAS's layers."""
-        from spanbench.framework.uima.cas_structures import Origin, origins_in, select
+        from spanbench.framework.uima.cas_structures import Authorship, origins_in, select
         from spanbench.framework.uima.own_types import CasItem
         from spanbench.framework.uima.typesystem import MENTION
 
-        origins, unknown = origins_in(cas), Origin()
+        origins, unknown = origins_in(cas), Authorship()
         for mention in select(cas, MENTION):
-            origins[id(mention)] = Origin(mention.layer or "")
+            origins[id(mention)] = Authorship(mention.layer or "")
             self._with_mentions.update({mention.layer}.intersection(engines))
         for name in cas.index:
             is_chosen = reader.is_chosen(name)
@@ -90,7 +90,7 @@ class Sources:
             hint = f"Name the type for the other side alone, and give {option} layer={max(missed)}."
             raise CorpusError(f"has no {type_name} that an engine made, only spanbench.Mention", hint=hint)
 
-    def _objection(self, origin: "Origin", has_engines: bool) -> str | None:
+    def _objection(self, origin: "Authorship", has_engines: bool) -> str | None:
         """Why a structure of this origin is not read, as a note counts it."""
         if self.layer is not None and self.layer not in (origin.held_by or _touched_by(origin)):
             return f"annotations that are not in the layer '{self.layer}', not read"
@@ -99,7 +99,7 @@ class Sources:
             return "annotations that came with the corpus, not read as predictions"
         return None
 
-    def _remember(self, origin: "Origin", relation_type: str, times: int) -> None:
+    def _remember(self, origin: "Authorship", relation_type: str, times: int) -> None:
         if self.layer is not None or not any(origin):
             return
         if not self.predictions:
@@ -113,7 +113,7 @@ class Sources:
             self._holders.add(frozenset(origin.held_by))
 
 
-def _touched_by(origin: "Origin") -> set[str]:
+def _touched_by(origin: "Authorship") -> set[str]:
     return set(map(_layer_of, chain([origin.made_by or GOLD], *origin.changed_by.values())))
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from spanbench.framework.errors import CorpusError, excerpt
 from spanbench.framework.notes import Notes
 from spanbench.framework.uima.items import stored_name
-from spanbench.framework.uima.tabled_cas import SOFA, CasTables, Columns, Sofa, Table, sofas_in
+from spanbench.framework.uima.tabled_cas import SOFA, CasTables, Columns, Sofa, StructureTable, sofas_in
 from spanbench.framework.uima.type_table import STRING
 from spanbench.readers.formats.uima.checks import unusable
 
@@ -89,7 +89,7 @@ def _values(element: Any) -> list[Any]:
     return [*element.values(), *children.values()]
 
 
-def _table(type_: Any, columns: Columns, dropped: set[str], notes: Notes) -> Table:
+def _table(type_: Any, columns: Columns, dropped: set[str], notes: Notes) -> StructureTable:
     needed = ["sofaNum", "sofaID"] if type_.name == SOFA else ["sofa"] if type_.get_feature("sofa") else []
     for name in (XMI_ID, *needed):
         if name not in columns:
@@ -113,7 +113,9 @@ def _table(type_: Any, columns: Columns, dropped: set[str], notes: Notes) -> Tab
             problem = f"a value of {type_.short_name}.{feature.name} is no {feature.rangeType.short_name}"
             raise unusable(f"{problem}: {excerpt(str(error.args[0]), 80)}") from None
         (references if is_reference else values)[feature.name] = parsed
-    return Table(type_.name, list(map(int, columns[XMI_ID])), values, references, list(references.pop("sofa", ())))
+    return StructureTable(
+        type_.name, list(map(int, columns[XMI_ID])), values, references, list(references.pop("sofa", ()))
+    )
 
 
 def _parser(owner: Any, feature: Any) -> tuple[Callable[[Any], Any], bool]:
