@@ -18,13 +18,13 @@ class Sentence(NamedTuple):
     predicted: list[str]
 
 
-def tagged_sentences(tokens: int, seed: int = 0) -> list[Sentence]:
+def tagged_sentences(tokens: int) -> list[Sentence]:
     """The sentences of BC2GM and JNLPBA, repeated until they hold this many tokens."""
     blocks = []
     for source in SOURCES:
         text = find_input(source, Path.cwd()).read_text("utf-8")
         blocks += [block for block in re.split(r"\n\s*\n", text.strip()) if not block.startswith("###MEDLINE")]
-    rng, sentences, blocks_in_turn = random.Random(seed), [], cycle(blocks)
+    rng, sentences, blocks_in_turn = random.Random(0), [], cycle(blocks)
     while tokens > 0:
         rows = [line.split("\t") for line in next(blocks_in_turn).split("\n")]
         gold = [row[1] for row in rows]
@@ -33,11 +33,11 @@ def tagged_sentences(tokens: int, seed: int = 0) -> list[Sentence]:
     return sentences
 
 
-def one_label_sentences(tokens: int, seed: int = 0) -> list[Sentence]:
+def one_label_sentences(tokens: int) -> list[Sentence]:
     """BC2GM's test set as often as fits (nine times in 1.3 million tokens), with 15% of its tags turned into O."""
     text = find_input("bc2gm-conll/test.tsv", Path.cwd()).read_text("utf-8")
     blocks = text.strip().split("\n\n") * max(1, tokens // text.count("\t"))
-    rng, sentences = random.Random(seed), []
+    rng, sentences = random.Random(0), []
     for block in blocks[: tokens // 20]:
         words, gold = map(list, zip(*(line.split("\t") for line in block.split("\n")), strict=True))
         sentences.append(Sentence(words, gold, ["O" if rng.random() < 0.15 else tag for tag in gold]))

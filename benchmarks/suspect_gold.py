@@ -7,7 +7,6 @@ are not known, so a suspect that points at one counts against precision.
 """
 
 import argparse
-import os
 import random
 import re
 from collections.abc import Sequence
@@ -17,6 +16,7 @@ from typing import Any, NamedTuple
 
 import spanbench
 from spanbench import Document, Mention
+from spanbench.framework.config.locations import find_input
 
 SHARE = 0.02
 KINDS = ("dropped", "widened", "added")
@@ -78,7 +78,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=5)
     seeds = range(parser.parse_args().seeds)
-    corpus = Path(os.environ["SPANBENCH_DATA"], "tmvar3")
+    corpus = find_input("tmvar3", Path.cwd())
     documents = list(spanbench.read(corpus / "goldstandard.txt", only=["Gene"]))
     trials = [(suspects_of(gold, corpus), damages) for gold, damages in (damaged(documents, seed) for seed in seeds)]
     size, listed = len(trials[0][1]), fmean(len(suspects) for suspects, _ in trials)

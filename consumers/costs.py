@@ -1,14 +1,11 @@
-"""What each system cost, beside its score; and the raw answers that were paid for."""
+"""What each system cost, beside its score."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
-from spanbench.framework.components import Consumer, Context, Mergeable
+from spanbench.framework.components import Context, Mergeable
 from spanbench.framework.costs import Usage
-from spanbench.framework.errors import OutputError
 from spanbench.framework.model import Document
 from spanbench.framework.results import Results, Score
 from spanbench.framework.running.by_sentence import texts_in
@@ -16,7 +13,6 @@ from spanbench.framework.steps import Step, upstream_of
 from spanbench.framework.tables import Column, Row, Section, Table
 
 COSTS = "costs"
-ANSWERS_FOLDER = "raw-answers"
 
 
 def headline_score(results: Results, corpus: str, system: str) -> Score | None:
@@ -100,30 +96,3 @@ class CostMeter(Mergeable):
                 rows.append(row | {"matcher": score and score.matcher, "f1": score and score.f1})
         if rows:
             context.results.add(Costs(COSTS, rows))
-
-
-class AnswerKeeper(Consumer):
-    """Writes a file for each corpus and engine, in the form that the reader `answers` takes."""
-
-    def __init__(self, run_folder: Path, steps: Sequence[Step]) -> None:
-        self._folder, self._names = run_folder / ANSWERS_FOLDER, [step.name for step in steps]
-
-    def consume(self, document: Document, context: Context) -> None:
-        for name in self._names:
-            if (cost := document.layer(name).cost) and cost.calls:
-                lines = []
-                for begin, end, reply, _ in cost.calls:
-                    window = {} if (begin, end) == (0, len(document.text)) else {"window": f"{begin}-{end}"}
-                    row = {"id": document.id, **window, "answer": reply.answer, "finish_reason": reply.finish_reason}
-                    lines.append(json.dumps(row, ensure_ascii=False) + "\n")
-                self._append(self._folder / context.corpus / f"{name}.jsonl", lines)
-
-    def _append(self, path: Path, lines: Sequence[str]) -> None:
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            # A lone surrogate is written as the escape that JSON has for it.
-            with path.open("a", encoding="utf-8", errors="backslashreplace", newline="\n") as stream:
-                stream.writelines(lines)
-        except OSError as error:
-            hint = "Check the free space and your rights in the run folder."
-            raise OutputError(f"the raw answers cannot be stored: {error.strerror or error}", hint=hint) from error

@@ -1,4 +1,4 @@
-"""Where errors come from: their classes, and scores by kind of mention."""
+"""Where errors come from: their classes, and the places where the gold may be wrong."""
 
 # Here, so that a command can name them without loading the analysis.
 SUSPECT_COLUMNS = (

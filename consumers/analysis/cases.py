@@ -9,7 +9,6 @@ from spanbench.consumers.scoring.counting_rules import CountingRules
 from spanbench.consumers.scoring.relations import Argument, Link, RelationSelection
 from spanbench.consumers.scoring.selection import bare, ordered_groups, score_order
 from spanbench.framework.model import ALTERNATIVES, GOLD, Document, Mention
-from spanbench.framework.notes import Notes
 
 
 def classes_under(rules: CountingRules) -> list[ErrorClass]:
@@ -30,14 +29,14 @@ def selected(document: Document, layer: str, rules: CountingRules) -> list[Menti
         return []
     selection = rules.selection
     groups = ordered_groups(given.mentions) if rules.takes_mentions_as_given else None
-    groups = groups or selection.groups(rules.layer(document, layer, Notes()), document.id, Notes())
+    groups = groups or rules.groups(document, layer)
     reduced = bare if selection.level == "mention" and not selection.attributes else selection.as_compared
     return [reduced(mention) for group in groups.values() for mention in group]
 
 
 def scores_of(document: Document, layer: str, rules: CountingRules) -> dict[Mention, float | None]:
     """The score of each that `selected` gives. Of duplicates, the highest."""
-    groups = rules.selection.groups(rules.layer(document, layer, Notes()), document.id, Notes())
+    groups = rules.groups(document, layer)
     mentions = sorted((mention for group in groups.values() for mention in group), key=lambda m: score_order(m.score))
     return {rules.selection.as_compared(mention): mention.score for mention in mentions}
 

@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from spanbench.consumers.diagnostics.features import VALUES, declared_for, nesting, spelling, surroundings
-from spanbench.consumers.diagnostics.lengths import BY_LENGTH, LENGTHS, LengthSection
-from spanbench.consumers.diagnostics.tables import DiagnosticSection
+from spanbench.consumers.diagnostics.tables import BY_LENGTH, LENGTHS, DiagnosticSection, LengthSection
 from spanbench.consumers.scoring.attribute_use import AttributeUse
 from spanbench.consumers.scoring.counting_rules import CountingRules
 from spanbench.consumers.scoring.parameters import Scoring, require_offsets
@@ -100,12 +99,12 @@ class Diagnostics(Scoring):
         declared = declared_in(document)
         self._cases.update(declared.frame.items())
         self._cases.update(item for slot in declared.slots for item in slot.features.items())
-        gold = _groups(document, GOLD, rules)
-        accepted = _groups(document, ALTERNATIVES, rules) if rules.alternatives else {}
+        gold = rules.groups(document, GOLD)
+        accepted = rules.groups(document, ALTERNATIVES) if rules.alternatives else {}
         gold_slices = None
         for layer in context.layers:
             self._unanswered[layer] += document.has_layer(layer) and document.layer(layer).unanswered
-            predicted = _groups(document, layer, rules)
+            predicted = rules.groups(document, layer)
             # Pairing comes first, so that a refusal under the limit `pairs` is quick.
             paired = []
             for matcher, group in product(rules.matchers, {**gold, **predicted}):
@@ -178,11 +177,6 @@ class Diagnostics(Scoring):
                     "recall": recall,
                     "f1": ratio(2 * precision * recall, precision + recall),
                 }
-
-
-def _groups(document: Document, layer: str, rules: CountingRules) -> Groups:
-    # The scorer notes what is left out.
-    return rules.selection.groups(rules.layer(document, layer, Notes()), document.id, Notes())
 
 
 def _text_of(mention: Mention, document: Document) -> str:

@@ -1,9 +1,12 @@
 """The tables of scores by kind of mention."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from spanbench.framework.tables import COUNT, Column, Row, Section, Table, by_place
 
+BY_LENGTH = "length_diagnostics"
+LENGTHS = ("sentence_length", "document_length")
 # By feature; a suite's are known by what stands before the dot.
 _MEANINGS = {
     "length": "The number of words, split at white space.",
@@ -32,6 +35,15 @@ class DiagnosticSection(Section):
         for rows in by_place(self.rows):
             for matcher in dict.fromkeys(row["matcher"] for row in rows):
                 yield _table([row for row in rows if row["matcher"] == matcher])
+
+
+class LengthSection(DiagnosticSection):
+    """The scores by length of sentence or document. They stand apart, since programs rely on the others' rows."""
+
+    def tables(self) -> Iterator[Table]:
+        for table in super().tables():
+            if "records" not in table.outputs:
+                yield replace(table, caption=table.caption.replace("kind of mention", "length of sentence or document"))
 
 
 def _table(rows: Sequence[Row]) -> Table:

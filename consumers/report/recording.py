@@ -18,10 +18,10 @@ from spanbench.consumers.scoring.relations import Link
 from spanbench.consumers.scoring.selection import Selection
 from spanbench.framework.components import Context, Mergeable
 from spanbench.framework.config.pipeline import Pipeline
-from spanbench.framework.errors import OutputError
 from spanbench.framework.labels import LabelRules
 from spanbench.framework.model import ALTERNATIVES, GOLD, GOLD_TERMS, RESERVED_LAYERS, Document, Mention
 from spanbench.framework.notes import Notes
+from spanbench.framework.storage.staging import storing
 from spanbench.framework.uima.scored_types import typed_view
 
 ANNOTATIONS_FILE = "annotations.jsonl.gz"
@@ -59,7 +59,7 @@ class _View:
     def _content(self, document: Document, name: str) -> Sequence[object]:
         if self.kind == "layers":
             return [_stored(mention) for mention in sorted(selected(document, name, self.rules))]
-        return sorted(self.rules.selection.identifiers(self.rules.layer(document, name, Notes()), Notes()))
+        return sorted(id for group in self.rules.groups(document, name) for id in group[1])
 
 
 def _classes(document: Document, systems: Sequence[str], rules: CountingRules) -> dict[str, Any]:
@@ -201,10 +201,6 @@ class Recorder(Mergeable):
             self._flush()
 
     def _flush(self) -> None:
-        try:
-            with self._path.open("ab") as stream:
-                stream.write(gzip.compress("".join(self._lines).encode("ascii"), COMPRESSION, mtime=0))
-        except OSError as error:
-            message = f"the documents cannot be stored for the report: {error.strerror or error}"
-            raise OutputError(message, hint="Check the free space and your rights in the run folder.") from error
+        with storing("the documents for the report"), self._path.open("ab") as stream:
+            stream.write(gzip.compress("".join(self._lines).encode("ascii"), COMPRESSION, mtime=0))
         self._lines, self._buffered = [], 0

@@ -7,15 +7,8 @@ from operator import sub
 
 from spanbench.consumers.scoring.coverage import covered_units, tokens_of
 from spanbench.consumers.scoring.flat import FLAT_MATCHERS, flat_pairs
-from spanbench.consumers.scoring.pairing import (
-    Credits,
-    Mentions,
-    Pairing,
-    check_recounts,
-    count,
-    independent_parts,
-    pair,
-)
+from spanbench.consumers.scoring.overlaps import Mentions
+from spanbench.consumers.scoring.pairing import Credits, Pairing, check_recounts, count, independent_parts, pair
 from spanbench.consumers.scoring.relations import RelationSelection
 from spanbench.consumers.scoring.selection import Group, Groups, Layers, Selection, score_order
 from spanbench.framework.input.min_score import above
@@ -90,6 +83,10 @@ class CountingRules:
         if self.min_score is None or name in RESERVED_LAYERS:
             return layer
         return above(layer, self.min_score, self.selection.level, notes)
+
+    def groups(self, document: Document, name: str) -> Groups:
+        """What is scored in a layer, for a consumer that leaves the notes on the rest to the scorer."""
+        return self.selection.groups(self.layer(document, name, Notes()), document.id, Notes())
 
     def units(self, document: Document, mentions: Layers) -> Layers:
         """What the level counts, from the selected mentions of each layer."""

@@ -18,13 +18,12 @@ from spanbench.consumers.scoring.matching import (
     match_by_overlap,
     match_by_weight,
 )
-from spanbench.consumers.scoring.overlaps import check_pairs, count_overlaps
+from spanbench.consumers.scoring.overlaps import Mentions, check_pairs, count_overlaps
 from spanbench.framework.measures import Matcher
 from spanbench.framework.model import Mention
 from spanbench.framework.results import Counts
 
 Pairing = Literal["one-to-one", "any"]
-Mentions = Sequence[Mention]
 
 _Part = tuple[Sequence[int], ...]
 

@@ -66,10 +66,6 @@ class Selection:
             kept.append(mention)
         return groups
 
-    def identifiers(self, layer: Layer, notes: Notes) -> set[str]:
-        """Of a document, at document level."""
-        return {id for group in self.groups(layer, "", notes) for id in group[1]}
-
     def as_compared(self, mention: Mention) -> Mention:
         """Just what must be equal for a strict match."""
         if mention.is_invented or not (self.attributes or self.level == "concept"):

@@ -8,7 +8,8 @@ from itertools import compress
 import numpy as np
 
 from spanbench.consumers.scoring.counting_rules import COVERAGE_LEVELS, CountingRules, DocumentMatches
-from spanbench.consumers.scoring.pairing import Mentions, best_credits, clusters, needs_overlap
+from spanbench.consumers.scoring.overlaps import Mentions
+from spanbench.consumers.scoring.pairing import best_credits, clusters, needs_overlap
 from spanbench.consumers.scoring.selection import Group, Groups, bare
 from spanbench.consumers.sweeps.layer_variants import Bits, Floats, LayerVariants, distinct_columns
 from spanbench.framework.model import ALTERNATIVES, GOLD, Document, Layer, Mention

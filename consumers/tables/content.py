@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from spanbench.consumers.agreement.tables import AgreementSection
-from spanbench.consumers.diagnostics.lengths import BY_LENGTH, LengthSection
-from spanbench.consumers.diagnostics.tables import DiagnosticSection
+from spanbench.consumers.diagnostics.tables import BY_LENGTH, DiagnosticSection, LengthSection
 from spanbench.consumers.scoring.groups import GROUPS, GroupSection
 from spanbench.consumers.scoring.measurements import COMPARISONS, MeasurementComparisons, MeasurementSection
 from spanbench.consumers.scoring.ranking import RANKING, RankingSection

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from spanbench.consumers.writers.consumer import Writer
-from spanbench.consumers.writers.fields import joined_identifiers
 from spanbench.consumers.writers.output import NOT_IN_XML, LayerOutput, numbered
 from spanbench.framework.input.identifiers import ID_INFONS
 from spanbench.framework.model import Document, Mention, Relation
@@ -67,7 +66,7 @@ class _BiocOutput(LayerOutput):
         return {"id": f"T{number}", "infons": infons, "text": mention.covered(text), "locations": locations}
 
     def _infons(self, ids: tuple[str, ...]) -> dict[str, str]:
-        return {"identifier": joined_identifiers(ids, self.notes)} if ids else {}
+        return {"identifier": self.joined_identifiers(ids)} if ids else {}
 
 
 def _relation(number: int, relation: Relation, at: dict[Mention | str, int]) -> dict[str, Any]:

@@ -1,15 +1,13 @@
 """An output as a consumer."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import ClassVar
 
 from spanbench.consumers.writers.output import Output
 from spanbench.framework.components import Consumer, Context
-from spanbench.framework.errors import OutputError
 from spanbench.framework.input.file_names import FileNames
 from spanbench.framework.model import GOLD, Document
+from spanbench.framework.storage.staging import storing
 
 _INVENTED = "invented strings, which are no spans and are not written; the export scores higher without them"
 _INVENTED_ARGUMENT = "relations of invented strings, which are not written; the export scores higher without them"
@@ -41,7 +39,7 @@ class Writer(Consumer):
         # The mark travels with the export: in the metadata of a file of all layers, or in the name of a layer's own.
         if self.output.holds_layers and (marked := [name for name in chosen.layers if name in context.oracles]):
             chosen.metadata = {**document.metadata, "oracle": ", ".join(marked)}
-        with _writing(context):
+        with storing(f"the files of consumer '{context.name}'"):
             if self.output.holds_layers:
                 if not self._outputs:
                     self._outputs[GOLD] = self.output(context.folder, context.notes)
@@ -53,7 +51,7 @@ class Writer(Consumer):
                     context.notes.about(name).count("unanswered documents, written as having no mentions", document.id)
 
     def end(self, context: Context) -> None:
-        with _writing(context):
+        with storing(f"the files of consumer '{context.name}'"):
             for output in self._outputs.values():
                 output.close()
 
@@ -67,12 +65,3 @@ class Writer(Consumer):
             self._outputs[name].add(document, name)
         else:
             context.notes.about(name).count("unanswered documents, left out", document.id)
-
-
-@contextmanager
-def _writing(context: Context) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        message = f"consumer '{context.name}' cannot write: {error.strerror or error}"
-        raise OutputError(message, hint="Check the free space and your rights in the run folder.") from error

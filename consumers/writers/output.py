@@ -8,6 +8,7 @@ from typing import ClassVar
 
 from spanbench.framework.attributes import value_as_text, value_from_text
 from spanbench.framework.errors import CorpusError, excerpt
+from spanbench.framework.input.identifiers import split_identifiers
 from spanbench.framework.input.metadata import stated_metadata
 from spanbench.framework.model import GOLD, UNLABELED, AttributeValue, Document, Layer, Mention, Relation
 from spanbench.framework.notes import Notes
@@ -18,6 +19,7 @@ SURROGATES = "\ud800-\udfff"
 NOT_IN_XML = f"\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff{SURROGATES}"
 # Programs differ on which of these end a line or a column.
 NOT_IN_LINE = f"\x00-\x1f\x85\u2028\u2029{SURROGATES}"
+NO_OFFSETS = "the source has identifiers and no offsets; score what is written with --level document"
 
 
 class Output:
@@ -129,7 +131,7 @@ class LayerOutput(Output):
         for key in () if "metadata" in self.holds else stated_metadata(document):
             self.notes.count(f"metadata entries, which {self.name} cannot hold, left out", key, examples=30)
         if not layer.has_offsets and "document_ids" in self.holds:
-            self.notes.add("the source has identifiers and no offsets; score what is written with --level document")
+            self.notes.add(NO_OFFSETS)
         mentions = [self._fitted_mention(mention, document) for mention in layer.mentions]
         return Layer(
             tuple(sorted(mentions, key=attrgetter("begin", "end", "label"))),
@@ -146,6 +148,14 @@ class LayerOutput(Output):
                 kind = f"values of attributes that are read back as another type, as {self.name} holds only text"
                 self.notes.count(kind, f"{name}: {value!r}")
         return written
+
+    def joined_identifiers(self, ids: tuple[str, ...]) -> str:
+        """For a format that has one field for them."""
+        field = ";".join(ids)
+        if split_identifiers(field) != ids:
+            kind = "identifier fields that will be read otherwise, for a separator, a repeat or a -1 in them"
+            self.notes.count(kind, field)
+        return field
 
     def _fitted_relation(self, relation: Relation) -> Relation:
         label, head, tail, score = relation

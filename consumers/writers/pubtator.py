@@ -3,7 +3,6 @@
 import re
 
 from spanbench.consumers.writers.consumer import Writer
-from spanbench.consumers.writers.fields import joined_identifiers
 from spanbench.consumers.writers.output import NOT_IN_LINE, LayerOutput, place
 from spanbench.framework.model import Document, Mention
 
@@ -35,7 +34,7 @@ class PubTatorOutput(LayerOutput):
         for mention in fitted.mentions:
             fields = [_cell(id), *mention[:2], self._stated(mention, text, document), _cell(mention.label)]
             if mention.ids:
-                fields.append(_cell(joined_identifiers(mention.ids, self.notes)))
+                fields.append(_cell(self.joined_identifiers(mention.ids)))
             lines.append("\t".join(map(str, fields)))
         for label, head, tail, score in fitted.relations:
             if not _RELATION_LABEL.match(label):

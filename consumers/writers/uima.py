@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from spanbench.consumers.writers.consumer import Writer
-from spanbench.consumers.writers.output import NOT_IN_XML, Output
+from spanbench.consumers.writers.output import NO_OFFSETS, NOT_IN_XML, Output
 from spanbench.framework.components import Context
 from spanbench.framework.input.file_names import FileNames
 from spanbench.framework.model import Document, Mention, Relation
@@ -54,7 +54,7 @@ class _CasOutput(Output):
             relations = tuple(map(relation, layer.relations))
             copy.add_layer(name, layer._replace(mentions=mentions, ids=ids, external=None, relations=relations))
             if not layer.has_offsets:
-                self.notes.add("the source has identifiers and no offsets; score what is written with --level document")
+                self.notes.add(NO_OFFSETS)
         return self._names.stem(copy.id), copy
 
 

@@ -69,6 +69,16 @@ def unwritable(error: OSError, path: Path | str | None) -> OutputError:
     return OutputError(f"cannot be written: {error.strerror or error}", path=path, hint=hint)
 
 
+@contextmanager
+def storing(what: str) -> Iterator[None]:
+    """For writing inside a staged run folder, whose hidden path would tell the user nothing."""
+    try:
+        yield
+    except OSError as error:
+        hint = "Check the free space and your rights in the run folder."
+        raise OutputError(f"{what} cannot be stored: {error.strerror or error}", hint=hint) from error
+
+
 def is_staging(name: str) -> bool:
     """Whether a relative path lies in one of the hidden folders, which a kill can leave behind."""
     return any(map(_STAGING.fullmatch, name.split("/")[:-1]))

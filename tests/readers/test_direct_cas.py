@@ -15,12 +15,12 @@ from spanbench.framework.input.reading import DocumentIndex, read_documents
 from spanbench.framework.labels import LabelRules
 from spanbench.framework.notes import Notes
 from spanbench.framework.uima.typesystem import type_system, type_table
-from spanbench.readers.formats.uima import selection
+from spanbench.readers.formats.uima import reader as uima_reader
 from spanbench.readers.formats.uima.cas_json import CasJson
 from spanbench.readers.formats.uima.xmi import Xmi
 
 TOKEN = "de.tudarmstadt.ukp.dkpro.core.api.segmentation.type.Token"
-ENTITY = selection.NAMED_ENTITY
+ENTITY = uima_reader.NAMED_ENTITY
 ANNOTATION, TOP = "uima.tcas.Annotation", "uima.cas.TOP"
 WORDS = ["Ada", "saw", "Köln", "😀", "a𝛽b", "\r\n", "<&>"]
 CHOICES = [
@@ -155,7 +155,7 @@ def test_all_is_read_as_from_the_cas_of_cassis(saved, monkeypatch, suffix):
         else:  # cassis cannot load JSON with a second view.
             loaded = cassis.load_cas_from_xmi(cas.to_xmi(), TYPES)
         with monkeypatch.context() as patch:
-            patch.setattr(selection, "checked", lambda *_, loaded=loaded: Loaded(loaded))
+            patch.setattr(uima_reader, "checked", lambda *_, loaded=loaded: Loaded(loaded))
             patch.setattr(cas_records, "TabledCas", lambda cas: cas)
             assert outcome(path, options) == direct, seed
         if isinstance(direct, str):

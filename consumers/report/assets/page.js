@@ -116,7 +116,7 @@ function drawPrintout() {
 }
 
 const ORACLE_MEANING = "† Depends on an oracle, which writes the gold";
-const oracleLayers = [...new Set(data.scores.filter((score) => score.oracle).map((score) => score.system))];
+const oracleLayers = distinct(data.scores.filter((score) => score.oracle).map((score) => score.system));
 const markedName = (system) => (oracleLayers.includes(system) ? `${system} †` : system);
 
 function start() {

@@ -14,7 +14,7 @@ function numberColumn(title, key, format = whole) {
 const fractionColumn = (title, key) => numberColumn(title, key, (value) => fixed(value));
 
 // `show(begin, end)` is called whenever the page changes. On paper it is given `printed` items, from that page on.
-function pager(key, { size, printed = 10 * size, noun }, show) {
+function pager(key, { size, printed = 10 * size, noun = "row" }, show) {
   let total = 0, page = 0;
   const pages = () => Math.max(1, Math.ceil(total / size));
   const status = el("span", { role: "status" });
@@ -55,13 +55,13 @@ function pager(key, { size, printed = 10 * size, noun }, show) {
 // `key` is its name in the address, and `sort` the title of a column to begin with. `update` gives it other rows or
 // columns. `only` takes a function that picks from the sorted rows, so that searching sorts nothing anew.
 function table(key, name, columns, rows, options = {}) {
-  const { size = 25, printed, narrow = false, empty = "None.", noun = "row" } = options;
+  const { size = 25, printed, narrow = false, empty = "None." } = options;
   let { sort = null, descending = true } = options, pick = (all) => all, sorted = [], shown = [];
   const stored = address.get(`${key}.sort`)?.match(/^(up|down):(.*)$/s);
   if (stored) [descending, sort] = [stored[1] === "down", stored[2]];
   const head = el("tr"), body = el("tbody"), nothing = remark(empty);
   const grid = el("table", { "aria-label": name, class: narrow ? "narrow" : null }, el("thead", head), body);
-  const pages = pager(key, { size, printed, noun }, (begin, end) => fill(body, shown.slice(begin, end).map(line)));
+  const pages = pager(key, { size, printed }, (begin, end) => fill(body, shown.slice(begin, end).map(line)));
   const line = (row) => el("tr", columns.map((column) => cellOf(column, row)));
 
   function only(newPick) {

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from spanbench.consumers.costs import COSTS, headline_score
 from spanbench.consumers.report.content import Content
-from spanbench.consumers.report.figures.axes import Axes, Scale
-from spanbench.consumers.report.figures.drawing import MUTED, Figure, Line, Mark, Text, badge, colour_of, flowed
+from spanbench.consumers.report.figures.axes import Scale
+from spanbench.consumers.report.figures.drawing import MUTED, Figure, Line, Mark, badge, colour_of
+from spanbench.consumers.report.figures.single_panel import panel_axes, panel_figure, system_numbers
 from spanbench.framework.tables import Row
 
-_LEFT, _TOP, _SIDE, _RIGHT = 38, 20, 250, 24
 # A sweep's legend would outgrow its figure.
 _MOST_POINTS = 64
 _MONEY, _TOKENS, _TIME = "Money for 1,000 documents", "Tokens a document", "Seconds a document"
@@ -81,7 +81,7 @@ def _paid(rows: Sequence[Row], key: str) -> tuple[str, dict[Any, float]]:
 
 def _of_systems(content: Content, name: str, corpus: str, axis: str, costs: dict[str, float]) -> Iterator[Figure]:
     points, measure = [], ""
-    for number, system in enumerate(dict.fromkeys(score.system for score in content.results.scores)):
+    for system, number in system_numbers(content.results).items():
         if system in costs and (score := headline_score(content.results, corpus, system)):
             interval = tuple(end for end in (score.f1_low, score.f1_high) if end is not None)
             points.append(_Point(number, system, costs[system], score.f1, interval))
@@ -93,7 +93,7 @@ def _figure(name: str, title: str, axis: str, points: Sequence[_Point], what: st
     if len(points) < 2:
         return
     heights = Scale.around([value for point in points for value in (point.f1, *point.interval)])
-    axes = Axes(_LEFT, _TOP, _SIDE, _Amounts.up_to(max(point.cost for point in points)), heights)
+    axes = panel_axes(_Amounts.up_to(max(point.cost for point in points)), heights)
     marks: list[Mark] = list(axes.frame(title, axis, "F1"))
     frontier: list[_Point] = []
     for point in sorted(points, key=lambda point: (point.cost, -point.f1)):
@@ -105,12 +105,7 @@ def _figure(name: str, title: str, axis: str, points: Sequence[_Point], what: st
             marks.append(Line([axes.at(point.cost, end) for end in point.interval], colour_of(point.number), 0.9))
     for point in points:
         marks += badge(axes.at(point.cost, point.f1), point.number)
-    if legend:
-        entries = flowed([point.name for point in points], (_LEFT, _TOP + _SIDE + 38), _SIDE)
-        for point, (place, texts) in zip(points, entries, strict=True):
-            marks += [*badge(place, point.number), *texts]
     caption = f"F1 against {axis.lower()} for {what}. The grey line joins those that nothing cheaper matches."
     caption += " Equal points hide one another." * (len({(point.cost, point.f1) for point in points}) < len(points))
     caption += " Upright lines are 95% intervals." * any(point.interval for point in points)
-    height = max(mark.at[1] for mark in marks if isinstance(mark, Text)) + 12
-    yield Figure(name=name, section=COSTS, caption=caption, width=_LEFT + _SIDE + _RIGHT, height=height, marks=marks)
+    yield panel_figure(name, COSTS, caption, marks, {point.name: point.number for point in points} if legend else {})

@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from spanbench.consumers.report.content import Content, Json
-from spanbench.consumers.report.figures.axes import Axes, Scale
-from spanbench.consumers.report.figures.drawing import Dots, Figure, Line, Mark, Text, badge, colour_of, flowed
-
-_LEFT, _TOP, _SIDE, _RIGHT = 38, 20, 250, 24
+from spanbench.consumers.report.figures.axes import Scale
+from spanbench.consumers.report.figures.drawing import Dots, Figure, Line, Mark, badge, colour_of
+from spanbench.consumers.report.figures.single_panel import ZERO_TO_ONE, panel_axes, panel_figure, system_numbers
 
 
 @dataclass(frozen=True)
@@ -32,26 +31,23 @@ def term_figures(content: Content) -> Iterator[Figure]:
     for (corpus, consumer), entries in groups.items():
         curves = repr([(entry["system"], entry["curve"]) for entry in entries])
         alike.setdefault((corpus, curves), []).append(consumer)
-    systems = list(dict.fromkeys(score.system for score in content.results.scores))
     for (corpus, _), consumers in alike.items():
-        yield _figure(corpus, consumers, groups[corpus, consumers[0]], systems)
+        yield _figure(corpus, consumers, groups[corpus, consumers[0]], system_numbers(content.results))
 
 
-def _figure(corpus: str, consumers: Sequence[str], entries: Sequence[Json], systems: list[str]) -> Figure:
+def _figure(corpus: str, consumers: Sequence[str], entries: Sequence[Json], numbers: dict[str, int]) -> Figure:
     reach = math.log10(max(10, *(entry["curve"][-1][0] for entry in entries)))
-    axes = Axes(_LEFT, _TOP, _SIDE, _PowersOfTen(-0.04 * reach, 1.04 * reach, 1), Scale(-0.04, 1.04, 0.2))
+    axes = panel_axes(_PowersOfTen(-0.04 * reach, 1.04 * reach, 1), ZERO_TO_ONE)
     marks: list[Mark] = list(axes.frame(corpus, "K (logarithmic)", "Precision at K"))
-    legend = flowed([entry["system"] for entry in entries], (_LEFT, _TOP + _SIDE + 38), _SIDE)
-    for entry, (place, name) in zip(entries, legend, strict=True):
-        number = systems.index(entry["system"])
+    legend = {entry["system"]: numbers[entry["system"]] for entry in entries}
+    for entry in entries:
+        number = numbers[entry["system"]]
         points = {k: axes.at(math.log10(k), precision) for k, precision in entry["curve"]}
         asked = [point for k, point in points.items() if str(k) in entry["precision_at_k"]]
         marks += [Line(list(points.values()), colour_of(number), 1.1), Dots(asked, colour_of(number), 4)]
-        marks += [*badge(points[max(points)], number), *badge(place, number), *name]
+        marks += badge(points[max(points)], number)
     caption = (
         f"The share of gold terms among the first K of each ranking ({', '.join(consumers)}). Dots mark the K of the "
         "table, and a number the ranking's end. Ties keep their order of first appearance."
     )
-    height = max(mark.at[1] for mark in marks if isinstance(mark, Text)) + 12
-    width = _LEFT + _SIDE + _RIGHT
-    return Figure(name="precision-at-k", section="terms", caption=caption, width=width, height=height, marks=marks)
+    return panel_figure("precision-at-k", "terms", caption, marks, legend)

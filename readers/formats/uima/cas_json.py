@@ -14,7 +14,7 @@ from spanbench.framework.uima.tabled_cas import CasTables
 from spanbench.readers.formats.uima.cas_files import holds_cas
 from spanbench.readers.formats.uima.checks import loading
 from spanbench.readers.formats.uima.json_tables import tables_of
-from spanbench.readers.formats.uima.selection import UimaReader
+from spanbench.readers.formats.uima.reader import UimaReader
 from spanbench.readers.parsing.json_files import json_format, json_items
 
 

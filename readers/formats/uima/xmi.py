@@ -15,7 +15,7 @@ from spanbench.framework.notes import Notes
 from spanbench.framework.uima.tabled_cas import CasTables
 from spanbench.readers.formats.uima.cas_files import holds_cas
 from spanbench.readers.formats.uima.checks import loading
-from spanbench.readers.formats.uima.selection import UimaReader, dkpro_descriptor
+from spanbench.readers.formats.uima.reader import UimaReader, dkpro_descriptor
 from spanbench.readers.formats.uima.xmi_tables import XMI_ID, tables_of, type_name
 from spanbench.readers.parsing.xml_files import parse_xml, root_tag
 

@@ -10,7 +10,7 @@ import yaml
 
 from spanbench.api.command_line import typed_command
 from spanbench.api.plugins import PathLike
-from spanbench.consumers.costs import AnswerKeeper
+from spanbench.consumers.raw_answers import AnswerKeeper
 from spanbench.consumers.report.content import packed_corpora, read_content
 from spanbench.consumers.report.figures.catalog import figures_of
 from spanbench.consumers.report.figures.drawing import Figure
