@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import spanbench
-from spanbench.api import scoring
+from spanbench.api import scorer
 
 GOLD = [{"id": "d", "text": "BRCA1 and p53", "spans": [[0, 5, "G"]]}]
 
@@ -16,14 +16,14 @@ def test_a_new_field_of_the_scorer_is_an_option(write, monkeypatch):
     seen = []
 
     @dataclass(kw_only=True)
-    class WithOneMore(scoring.Spans):
+    class WithOneMore(scorer.Spans):
         strictness: int = 0
 
         def begin(self, context):
             seen.append(self.strictness)
             super().begin(context)
 
-    monkeypatch.setattr(scoring, "Spans", WithOneMore)
+    monkeypatch.setattr(scorer, "Spans", WithOneMore)
     gold = write("gold.jsonl", GOLD)
     spanbench.score(gold, gold, strictness=1)
     spanbench.compare(gold, gold, gold, strictness=2, resamples=100)

@@ -10,7 +10,8 @@ from spanbench.api.class_numbers import IGNORED, Labels, as_array, as_tags, tags
 from spanbench.api.executing import execute
 from spanbench.api.plugins import PathLike, make_registry
 from spanbench.api.reading import check_options
-from spanbench.api.scoring import MatchOptions, scorer_for, scorer_options
+from spanbench.api.scorer import MatchOptions, scorer_for, scorer_options
+from spanbench.api.tag_lists import TagLists
 from spanbench.consumers import MATCHERS
 from spanbench.framework.checks import checked_mention
 from spanbench.framework.components import Reader
@@ -21,7 +22,7 @@ from spanbench.framework.garbage import collection_paused
 from spanbench.framework.input.corpus import Corpus
 from spanbench.framework.input.record import Record
 from spanbench.framework.input.tag_arrays import ArrayDecoder, TagArray, tag_array
-from spanbench.framework.input.tags import TagDecoder, TagError
+from spanbench.framework.input.tags import TagError
 from spanbench.framework.model import GOLD, Layer, Mention, plain_mentions
 from spanbench.framework.notes import Notes
 from spanbench.framework.results import Results
@@ -204,11 +205,5 @@ def _decoded_as_one(array: TagArray, side: str, notes: Notes) -> dict[str, Layer
 
 
 def _decoded(sentences: Sequence[Sequence[str]], side: str, notes: Notes) -> dict[str, Layer]:
-    decoder, layers = TagDecoder(), {}
-    for number, tags in enumerate(sentences, 1):
-        try:
-            layers[str(number)] = Layer(tuple(plain_mentions(decoder.decode(tags))))
-        except TagError as error:
-            raise CorpusError(f"{side} sentence {number}: {error.message}", hint=error.hint) from None
-    decoder.finish(notes.about(side))
-    return layers
+    records = TagLists(side, sentences).read(notes.about(side))
+    return {str(record.id): Layer(tuple(record.mentions)) for record in records}

@@ -8,7 +8,7 @@ from typing import Any, TypedDict, Unpack
 
 from spanbench.api.plugins import PathLike, make_registry
 from spanbench.api.reading import check_options
-from spanbench.api.scoring import stored_corpus
+from spanbench.api.stored_predictions import stored_corpus
 from spanbench.consumers.scoring.selection import Selection
 from spanbench.framework.errors import ConfigError, excerpt, suggest
 from spanbench.framework.input.corpus import open_corpus

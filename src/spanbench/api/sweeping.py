@@ -9,7 +9,8 @@ from typing import Any, Unpack
 from spanbench.api.executing import execute
 from spanbench.api.plugins import PathLike, make_registry
 from spanbench.api.reading import Source, check_options
-from spanbench.api.scoring import ScoreOptions, each_system, scorer_for, scorer_options, stored_corpus
+from spanbench.api.scorer import scorer_for, scorer_options
+from spanbench.api.stored_predictions import ScoreOptions, each_system, stored_corpus
 from spanbench.consumers.scoring.spans import Spans
 from spanbench.consumers.sweeps.sweep import COMBINED, CONCEPT, MENTION
 from spanbench.framework.components import FileReader, Reader

@@ -10,7 +10,7 @@ from typing import Unpack
 from spanbench.api.executing import execute
 from spanbench.api.plugins import PathLike, make_registry
 from spanbench.api.reading import ReadOptions, Source, check_options, corpus_at, is_path, reader_at
-from spanbench.api.scoring import scorer_for
+from spanbench.api.scorer import scorer_for
 from spanbench.engines.taggers.crf.learning import check_settings, learn, training_examples
 from spanbench.engines.taggers.crf.model import is_model
 from spanbench.engines.taggers.crf_defaults import PASSES, RUNS

@@ -157,7 +157,7 @@ unit_options = combined(
     click.option("--ignore-id-prefix", is_flag=True, help="Take NCBIGene:3577 and 3577 for the same identifier."),
 )
 
-# The keys of spanbench.api.scoring.ScoreOptions.
+# The keys of spanbench.api.stored_predictions.ScoreOptions.
 score_options = combined(
     click.option(
         "--match",
