@@ -33,11 +33,7 @@ def reader_for(
     `if_empty` is given for predictions, which alone may be empty: it is the format of a file with nothing in it.
     """
     options = nested_options(options or {})
-    if not format and options.keys() & {"marks", "answer_field"}:
-        format = "answers"
-    if not format and "columns" in options:
-        format = "table"
-    name = format or recognize(path, registry, encoding=encoding, if_empty=if_empty, otherwise=implied_format(options))
+    name = format or format_of(path, registry, options, encoding=encoding, if_empty=if_empty)
     reader_class = registry.get("reader", name)
     accepted = parameters_of(reader_class)
     if "path" not in accepted:
@@ -48,11 +44,17 @@ def reader_for(
     return reader
 
 
-def implied_format(options: Mapping[str, Any]) -> str:
-    """JSON that needs a mapping has no sign to be recognised by, nor has a table with other names for its columns."""
-    if any(key.partition(".")[0] == "columns" for key in options):
+def format_of(
+    path: Path, registry: Registry, options: Mapping[str, Any], *, encoding: str, if_empty: str | None = None
+) -> str:
+    """A parameter that only one reader has tells the format. JSON that needs a mapping has no other sign."""
+    given = nested_options(options).keys()
+    if given & {"marks", "answer_field"}:
+        return "answers"
+    if "columns" in given:
         return "table"
-    return "jsonl" if any(key.partition(".")[0] in ("mapping", "tool") for key in options) else ""
+    otherwise = "jsonl" if given & {"mapping", "tool"} else ""
+    return recognize(path, registry, encoding=encoding, if_empty=if_empty, otherwise=otherwise)
 
 
 def nested_options(options: Mapping[str, Any]) -> dict[str, Any]:

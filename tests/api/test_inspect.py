@@ -74,3 +74,11 @@ def test_real_corpora(data):
     jnlpba = spanbench.inspect(data / "jnlpba/Genia4EReval2.iob2")
     assert (jnlpba.documents, jnlpba.mentions, jnlpba.oddities["repeated_ids"].count) == (404, 8662, 2)
     assert spanbench.inspect(data / "bc2gm/predictions/banner.eval").mentions == 5957
+
+
+@pytest.mark.parametrize("named", [(), ("--format", "answers")])
+def test_a_models_answers_are_not_counted_as_holding_nothing(cli, write, named):
+    path = write("answers.jsonl", [{"id": "d1", "answer": "@@Ann## flew."}])
+    outcome = cli("inspect", path, "--with", "marks=@@{text}##", *named)
+    assert (outcome.status, outcome.stdout) == (2, "")
+    assert "a model's answers have no offsets" in outcome.stderr

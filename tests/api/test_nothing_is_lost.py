@@ -65,6 +65,7 @@ def inputs(write, cli):
         "score gold.jsonl a.jsonl --errors r.htm --report r.htm",
         "score gold.jsonl a.jsonl --seen-in b.jsonl --errors b.jsonl",
         "score gold.jsonl a.jsonl --plugin plugin.py --errors plugin.tsv",
+        "agree gold.jsonl a.jsonl --plugin plugin.py --disagreements plugin.tsv",
         "score packed.zip/gold.jsonl a.jsonl --errors zip.tsv",
         "score linked a.jsonl --errors o/x/c/gold.jsonl",
         "compare folder a.jsonl b.jsonl --errors folder/errors.jsonl",

@@ -63,7 +63,8 @@ def agree(*annotators: Source, **options: Unpack[AgreeOptions]) -> Results:
     layers = [stored.name for stored in corpus.stored]
     pipeline = build_pipeline(Config(name, {name: corpus}, consumers={"agreement": consumer}, layers=layers), registry)
     listing, report = options.get("disagreements"), options.get("report")
-    check_outputs([listing, report], [path for reader in readers.values() for path in reader.input_paths()])
+    inputs = [path for reader in readers.values() for path in reader.input_paths()]
+    check_outputs([listing, report], [*inputs, *registry.plugin_files])
     with staged_listing(listing, "disagreements") as write:
         try:
             results = execute(pipeline, report=report, texts=options.get("texts", True), ranks=False)

@@ -10,7 +10,7 @@ from spanbench.api.corpus_warnings import DESCRIPTIONS, CorpusWarning, warnings_
 from spanbench.api.plugins import make_registry
 from spanbench.api.reading import ReadOptions, Source, as_reader, check_options, is_path, label_rules, reader_at
 from spanbench.framework.components import Reader
-from spanbench.framework.config.formats import implied_format, recognize
+from spanbench.framework.config.formats import format_of
 from spanbench.framework.errors import CorpusError
 from spanbench.framework.input.offsets import OffsetError
 from spanbench.framework.input.reading import DocumentIndex, read_documents, read_records
@@ -64,8 +64,8 @@ def inspect(path: Source, **options: Unpack[ReadOptions]) -> Inspection:
     check_options(options, ReadOptions)
     registry = make_registry(options.get("plugins", ()))
     if is_path(path):
-        encoding, implied = options.get("encoding", "utf-8"), implied_format(options.get("options") or {})
-        format = options.get("format") or recognize(Path(path), registry, encoding=encoding, otherwise=implied)
+        encoding, parameters = options.get("encoding", "utf-8"), options.get("options") or {}
+        format = options.get("format") or format_of(Path(path), registry, parameters, encoding=encoding)
         reader = reader_at(Path(path), registry, {**options, "format": format})
     else:
         reader = as_reader(path, "corpus", registry, options)
@@ -79,8 +79,9 @@ def inspect(path: Source, **options: Unpack[ReadOptions]) -> Inspection:
         inspection.error = error
         return inspection
     except CorpusError as error:
-        # A gold file must find its text; the same file as predictions need not.
-        if not _has_no_text(reader):
+        # A gold file must find its text; the same file as predictions need not. A model's answers have no
+        # mentions until they are placed on one.
+        if reader.only_predictions or not _has_no_text(reader):
             raise
         inspection = _inspect(_Lenient(reader, predictions=True), format, labels)
         inspection.notes.append(f"read as predictions with no text; as a gold file it fails: {error.message}")
