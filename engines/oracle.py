@@ -7,7 +7,7 @@ from math import inf
 from typing import get_args
 
 from spanbench.framework.errors import ConfigError, CorpusError
-from spanbench.framework.input.identifiers import bare_identifier
+from spanbench.framework.identifiers import bare_identifier
 from spanbench.framework.model import GOLD, Document, Layer, Mention, Relation
 from spanbench.framework.oracles import GoldPart
 from spanbench.framework.steps import GoldEngine

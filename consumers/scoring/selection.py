@@ -6,7 +6,7 @@ from math import inf
 from typing import Literal
 
 from spanbench.framework.attributes import compared_attributes, values_of
-from spanbench.framework.input.identifiers import bare_identifier, is_identifier
+from spanbench.framework.identifiers import bare_identifier, is_identifier
 from spanbench.framework.labels import LabelRules
 from spanbench.framework.model import Layer, Mention, new_mention
 from spanbench.framework.notes import Notes

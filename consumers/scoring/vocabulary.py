@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from spanbench.consumers.scoring.selection import Group
 from spanbench.framework.errors import excerpt
-from spanbench.framework.input.identifiers import bare_identifier
+from spanbench.framework.identifiers import bare_identifier
 from spanbench.framework.notes import Notes
 
 

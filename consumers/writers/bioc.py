@@ -6,7 +6,7 @@ from typing import Any
 
 from spanbench.consumers.writers.consumer import Writer
 from spanbench.consumers.writers.output import NOT_IN_XML, LayerOutput, numbered
-from spanbench.framework.input.identifiers import ID_INFONS
+from spanbench.framework.identifiers import ID_INFONS
 from spanbench.framework.model import Document, Mention, Relation
 from spanbench.framework.notes import Notes
 

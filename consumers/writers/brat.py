@@ -8,8 +8,8 @@ from urllib.parse import quote
 from spanbench.consumers.writers.consumer import Writer
 from spanbench.consumers.writers.output import NOT_IN_LINE, LayerOutput, numbered, place
 from spanbench.framework.errors import excerpt
+from spanbench.framework.identifiers import ENCODED
 from spanbench.framework.input.file_names import FileNames
-from spanbench.framework.input.identifiers import ENCODED
 from spanbench.framework.model import Document, Mention
 from spanbench.framework.notes import Notes
 

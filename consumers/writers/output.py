@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from spanbench.framework.attributes import value_as_text, value_from_text
 from spanbench.framework.errors import CorpusError, excerpt
-from spanbench.framework.input.identifiers import split_identifiers
+from spanbench.framework.identifiers import split_identifiers
 from spanbench.framework.input.metadata import stated_metadata
 from spanbench.framework.model import GOLD, UNLABELED, AttributeValue, Document, Layer, Mention, Relation
 from spanbench.framework.notes import Notes

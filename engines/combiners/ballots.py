@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from spanbench.framework.attributes import compared_attributes
 from spanbench.framework.errors import ConfigError
-from spanbench.framework.input.identifiers import bare_identifier, is_identifier
+from spanbench.framework.identifiers import bare_identifier, is_identifier
 from spanbench.framework.model import UNLABELED, Document, Mention
 
 DISPUTED = "mentions with differing identifiers, of which the best supported are kept"

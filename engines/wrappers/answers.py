@@ -8,8 +8,8 @@ from typing import Literal
 
 from spanbench.engines.wrappers.segments import DocumentNotes, Segment, whole
 from spanbench.framework.errors import CorpusError, EngineError
+from spanbench.framework.identifiers import is_identifier, single_identifier
 from spanbench.framework.input.answers.reading import AnswerRules, mentions_in_answer
-from spanbench.framework.input.identifiers import is_identifier, single_identifier
 from spanbench.framework.input.offsets import OffsetCheck
 from spanbench.framework.input.record import Record
 from spanbench.framework.input.units import UNITS_BY_NAME

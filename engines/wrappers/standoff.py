@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from spanbench.engines.wrappers.segments import Segment
 from spanbench.framework.errors import ConfigError, EngineError, excerpt, suggest
-from spanbench.framework.input.identifiers import split_identifiers
+from spanbench.framework.identifiers import split_identifiers
 from spanbench.framework.input.record import Record
 from spanbench.framework.model import UNLABELED, Mention
 

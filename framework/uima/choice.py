@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import Any
 
 from spanbench.framework.errors import CorpusError
-from spanbench.framework.input.identifiers import split_identifiers
+from spanbench.framework.identifiers import split_identifiers
 from spanbench.framework.mentions import UNLABELED, AttributeValue, Layer, Mention, Relation
 from spanbench.framework.notes import Notes
 from spanbench.framework.uima.items import Item, follow

@@ -8,8 +8,8 @@ from pathlib import Path, PurePosixPath
 
 from spanbench.framework.components import FileReader
 from spanbench.framework.errors import CorpusError, excerpt
+from spanbench.framework.identifiers import is_identifier, split_identifiers
 from spanbench.framework.input.files import File, Probe, files_in
-from spanbench.framework.input.identifiers import is_identifier, split_identifiers
 from spanbench.framework.input.record import Record
 from spanbench.framework.notes import Notes
 from spanbench.readers.formats.table.header import header_in

@@ -7,7 +7,7 @@ from itertools import islice
 
 from spanbench.framework.components import FileReader
 from spanbench.framework.errors import ConfigError, CorpusError
-from spanbench.framework.input.identifiers import bare_identifier
+from spanbench.framework.identifiers import bare_identifier
 from spanbench.framework.input.record import Record
 from spanbench.framework.notes import Notes
 from spanbench.readers.formats.pubtator.reader import PubTator

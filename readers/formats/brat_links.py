@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from spanbench.framework.attributes import value_from_text
 from spanbench.framework.errors import excerpt
-from spanbench.framework.input.identifiers import ENCODED
+from spanbench.framework.identifiers import ENCODED
 from spanbench.framework.input.record import Record
 from spanbench.framework.notes import Notes
 from spanbench.readers.parsing.roles import head_and_tail

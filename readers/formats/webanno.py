@@ -7,8 +7,8 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from spanbench.framework.errors import CorpusError, excerpt, suggest
+from spanbench.framework.identifiers import is_identifier
 from spanbench.framework.input.files import File, Probe, files_in
-from spanbench.framework.input.identifiers import is_identifier
 from spanbench.framework.input.record import Record
 from spanbench.framework.input.units import Unit, converter
 from spanbench.framework.model import UNLABELED, Mention, Span

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import spanbench
-from spanbench.framework.input.identifiers import bare_identifier, split_identifiers
+from spanbench.framework.identifiers import bare_identifier, split_identifiers
 
 BIOC = """<collection><document><id>1</id><passage><infon key="section">t</infon><offset>0</offset><text>gout</text>
 <annotation><infon key="type">D</infon><infon key="MESH">D1</infon><infon key="OMIM">7</infon>

@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from spanbench.framework.attributes import value_from_text
 from spanbench.framework.errors import CorpusError, suggest
+from spanbench.framework.identifiers import ID_INFONS, noted_identifiers
 from spanbench.framework.input.files import Probe
-from spanbench.framework.input.identifiers import ID_INFONS, noted_identifiers
 from spanbench.framework.input.record import Record
 from spanbench.framework.input.shards import Bundle, NeedsWholeCorpus, Reading, ShardedReader, each_file, files_of
 from spanbench.framework.input.units import Unit, utf8

@@ -6,8 +6,8 @@ from sys import float_info, intern
 from typing import Any
 
 from spanbench.framework.errors import CorpusError, excerpt
+from spanbench.framework.identifiers import single_identifier
 from spanbench.framework.input.answers.remarks import BY_REASON
-from spanbench.framework.input.identifiers import single_identifier
 from spanbench.framework.input.json_relations import add_relations, attributes_in
 from spanbench.framework.input.record import Record
 from spanbench.framework.input.tags import TagDecoder

@@ -10,8 +10,8 @@ from itertools import islice
 from sys import intern
 
 from spanbench.framework.errors import CorpusError, excerpt
+from spanbench.framework.identifiers import noted_identifiers
 from spanbench.framework.input.files import File, Probe
-from spanbench.framework.input.identifiers import noted_identifiers
 from spanbench.framework.input.record import Record
 from spanbench.framework.input.shards import Bundle, FileByFile, Reading, ShardedReader, each_file
 from spanbench.framework.input.tags import OUTSIDE

@@ -9,7 +9,7 @@ from datetime import date, time, timedelta
 from typing import Any
 
 from spanbench.framework.errors import CorpusError, excerpt
-from spanbench.framework.input.identifiers import noted_identifiers
+from spanbench.framework.identifiers import noted_identifiers
 from spanbench.framework.notes import Notes
 from spanbench.readers.formats.table.grids import Unquoted
 from spanbench.readers.parsing.json_files import name
