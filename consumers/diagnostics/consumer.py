@@ -1,7 +1,7 @@
 """The consumer that scores slices of the mentions."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import product
@@ -20,10 +20,12 @@ from spanbench.framework.config.locations import Written
 from spanbench.framework.errors import ConfigError, CorpusError
 from spanbench.framework.input.declared import Declared, declared_in
 from spanbench.framework.input.reading import DocumentIndex, read_documents
+from spanbench.framework.labels import LabelRules
 from spanbench.framework.model import ALTERNATIVES, GOLD, Document, Mention
 from spanbench.framework.notes import Notes
 from spanbench.framework.registry import Registry
 from spanbench.framework.results import ratio
+from spanbench.framework.uima.scored_types import ReadsTypes, typed_view
 
 UNDECLARED = "(none)"
 Slice = tuple[str, str]
@@ -83,12 +85,21 @@ class Diagnostics(Scoring):
         if self.seen_in is None:
             return
         notes = context.notes.about(f"{self.seen_in.name} (training)")
-        for document in read_documents(self._reader(self.seen_in), self.label_rules(), notes, DocumentIndex()):
-            self._seen.update(_unspaced(_text_of(mention, document)) for mention in document.gold)
+        for document, mentions in self._training_gold(self._reader(self.seen_in), notes):
+            self._seen.update(_unspaced(_text_of(mention, document)) for mention in mentions)
         self._seen.discard("")
         if not self._seen:
             hint = "Give an annotated corpus with its texts, and check that the label maps and filters fit it too."
             raise CorpusError("holds no mention that could have been seen", path=self.seen_in, hint=hint)
+
+    def _training_gold(self, reader: Reader, notes: Notes) -> Iterator[tuple[Document, Iterable[Mention]]]:
+        """Where UIMA types are scored, their annotations are what was learnt."""
+        labels, choice = self.label_rules(), self.type_choice()
+        if choice and isinstance(reader, ReadsTypes):
+            for document in read_documents(reader.scoring(choice.types), LabelRules(), notes, DocumentIndex()):
+                yield document, labels.apply(typed_view(document, (), choice, notes).gold, notes)
+        else:
+            yield from ((each, each.gold) for each in read_documents(reader, labels, notes, DocumentIndex()))
 
     def consume(self, document: Document, context: Context) -> None:
         document = self.scored(document, context)

@@ -186,3 +186,21 @@ def test_a_name_is_seen_in_a_tokenized_training_corpus(write):
     training = write("train.conll", "IL\tB-G\n-\tI-G\n2\tI-G\nbinds\tO\np53\tO\n")
     rows = spanbench.score(gold, gold, match="strict", seen_in=training).sections["diagnostics"]
     assert counts(rows, "training") == {"seen": (1, 1, 1, 1), "unseen": (1, 1, 1, 1)}
+
+
+def test_what_was_seen_is_of_the_uima_type_that_is_scored(write, tmp_path):
+    from cassis import Cas, load_dkpro_core_typesystem
+
+    types, api = load_dkpro_core_typesystem(), "de.tudarmstadt.ukp.dkpro.core.api"
+    for name, text in (("train", "Qel2 binds ZRP"), ("test", "Qel2 binds ABC")):
+        cas = Cas(types, sofa_string=text)
+        cas.add(types.get_type(f"{api}.ner.type.NamedEntity")(begin=0, end=4, value="Gene"))
+        cas.add_all(types.get_type(f"{api}.syntax.type.chunk.Chunk")(begin=b, end=e) for b, e in ((5, 10), (11, 14)))
+        cas.to_xmi(tmp_path / f"{name}.xmi")
+    config = {
+        "corpora": {"c": {"use": "xmi", "with": {"path": "test.xmi"}}},
+        "engines": {"a": {"use": "oracle", "with": {"type": "Chunk"}}},
+        "consumers": {"kinds": {"use": "diagnostics", "with": {"type": "Chunk", "seen_in": "train.xmi"}}},
+    }
+    rows = spanbench.run(write("run.yaml", json.dumps(config))).sections["diagnostics"]
+    assert {row["value"]: row["gold"] for row in rows if row["feature"] == "training"} == {"seen": 1, "unseen": 1}
