@@ -107,3 +107,10 @@ def test_untagged_tokens_give_the_texts_of_the_tagged_file(data, write):
         for path, name in [(tagged, "conll"), (tokens, "conll-untagged")]
     ]
     assert texts[0] == texts[1]
+
+
+def test_a_no_break_space_is_a_token_without_tags_too(write):
+    tokens = ["10\xa0000", "\xa0", "cells"]
+    [tagged] = spanbench.read(write("tagged.conll", "".join(f"{token}\tO\n" for token in tokens)))
+    [bare] = spanbench.read(write("bare.conll", "\r\n".join(tokens)), format="conll-untagged")
+    assert bare.text == tagged.text == " ".join(tokens)

@@ -7,6 +7,7 @@ import pytest
 from spanbench.framework.errors import CorpusError
 from spanbench.framework.notes import Notes
 from spanbench.readers.formats.conll import blocks as conll_blocks
+from spanbench.readers.formats.conll import draft
 from spanbench.readers.formats.conll import reader as conll
 
 TOKENS = ["a", "IL-2", "O", "β", "𝛼x", "\u00a0", "-", "#", '"', "x\x0cy", "\u2028", "B-X"]
@@ -63,7 +64,7 @@ def test_blocks_and_lines_agree(tmp_path, monkeypatch, chunk):
         return blocks[-1]
 
     monkeypatch.setattr(conll_blocks, "_CHUNK", chunk)
-    monkeypatch.setattr(conll, "read_block", watched)
+    monkeypatch.setattr(draft, "read_block", watched)
     for _ in range(600):
         content, options = random_file(rng)
         path.write_bytes(content)

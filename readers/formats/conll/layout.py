@@ -136,6 +136,10 @@ def is_break(first_field: str) -> bool:
     return first_field.upper() == DOCSTART or first_field.startswith(MEDLINE)
 
 
+def id_in_break(first_field: str) -> str | None:
+    return first_field.removeprefix(MEDLINE) if first_field.startswith(MEDLINE) else None
+
+
 def holds_tags(cells: list[str]) -> bool:
     """Whether a column has nothing but O and tags such as B-PER, give or take a slip."""
     counts = Counter(cells)

@@ -1,20 +1,19 @@
 """CoNLL: a token and its tag on each line, and a blank line after each sentence."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
-from itertools import accumulate, chain, islice
+from itertools import chain, islice
 from pathlib import Path
 
 from spanbench.framework.errors import ConfigError, CorpusError, excerpt
 from spanbench.framework.input.files import File, Probe, files_in
 from spanbench.framework.input.record import Record
-from spanbench.framework.input.tags import OUTSIDE, TagDecoder, TagError, has_scheme
-from spanbench.framework.model import UNRELATED_SENTENCES, Mention
+from spanbench.framework.input.tags import OUTSIDE, TagDecoder, has_scheme
+from spanbench.framework.model import UNRELATED_SENTENCES
 from spanbench.framework.notes import Notes
-from spanbench.framework.tokens import JoinedTokens
-from spanbench.readers.formats.conll.blocks import read_block, stretches
+from spanbench.readers.formats.conll.blocks import stretches
 from spanbench.readers.formats.conll.columns import (
     RANGE_OR_EMPTY_NODE,
     Choice,
@@ -22,7 +21,8 @@ from spanbench.readers.formats.conll.columns import (
     choose_columns,
     gold_and_predicted,
 )
-from spanbench.readers.formats.conll.layout import MEDLINE, Layout, find_layout, is_break, number_in
+from spanbench.readers.formats.conll.draft import Draft
+from spanbench.readers.formats.conll.layout import Layout, find_layout, id_in_break, is_break
 from spanbench.readers.formats.webanno import is_webanno
 from spanbench.readers.parsing.corpus_files import corpus_files, fitting_suffixes
 from spanbench.readers.parsing.json_files import json_format
@@ -107,7 +107,7 @@ class Conll(TwoSidedReader):
         tag_at = columns.tags[0]
         sampled_tags = set(layout.column(tag_at))
         notes.count("header and title lines, skipped", times=layout.preamble)
-        new_draft = partial(_Draft, file, columns, decoder, notes, with_lines)
+        new_draft = partial(Draft, file, columns, decoder, notes, with_lines)
         draft = new_draft(line=1, marked=False)
         in_blocks = layout.is_plain and columns.is_plain and not with_lines
         place = dict.fromkeys(columns.breaks, "")
@@ -124,8 +124,7 @@ class Conll(TwoSidedReader):
                 draft.end_sentence()
             elif fields[0][:1] in "-#" and is_break(fields[0]):
                 yield from draft.finish()
-                id = fields[0].removeprefix(MEDLINE) if fields[0].startswith(MEDLINE) else None
-                draft = new_draft(line=number, marked=True, id=id)
+                draft = new_draft(line=number, marked=True, id=id_in_break(fields[0]))
             elif line.lstrip().startswith("#") and (
                 (columns.numbered and fields[0] == "#") or _is_comment(line, fields, layout, tag_at, sampled_tags)
             ):
@@ -166,90 +165,6 @@ def conlleval_columns(path: Path, encoding: str) -> tuple[int, int]:
         except CorpusError as error:
             raise error.at(file.path) from None
     return -2, -1
-
-
-@dataclass
-class _Draft:
-    """A document being read."""
-
-    file: File
-    columns: Columns
-    decoder: TagDecoder
-    notes: Notes
-    with_lines: bool
-    line: int
-    # It began with a document marker, after which a comment may name it.
-    marked: bool
-    id: str | None = None
-    sentences: list[str] = field(default_factory=list)
-    mentions: list[Mention] = field(default_factory=list)
-    length: int = 0
-    inner_spaces: set[int] = field(default_factory=set)
-    text_lines: list[tuple[int, int]] = field(default_factory=list)
-    rows: list[tuple[list[str], int]] = field(default_factory=list)
-
-    def is_empty(self) -> bool:
-        return not self.sentences and not self.rows
-
-    def add(self, fields: list[str], line: int) -> None:
-        self.rows.append((fields, line))
-
-    def add_block(self, block: str, width: int) -> bool:
-        """Add whole sentences at once. If that cannot be done, nothing is added."""
-        if self.rows:
-            return False
-        token_at, tag_at = self.columns.token, self.columns.tags[0]
-        read = read_block(block, self.decoder, columns=width, token_at=token_at, tag_at=tag_at, offset=self.length)
-        if read is None:
-            return False
-        text, mentions = read
-        self.sentences.append(text)
-        self.mentions += mentions
-        self.length += len(text) + 1
-        return True
-
-    def end_sentence(self) -> None:
-        if not self.rows:
-            return
-        rows, lines = zip(*self.rows, strict=True)
-        cells = list(zip(*rows, strict=True))
-        tokens = cells[self.columns.token]
-        try:
-            spans = [span for at in self.columns.tags for span in self.decoder.decode(cells[at])]
-        except TagError as error:
-            raise error.at(self.file.path, lines[error.index]) from None
-        if spans or self.with_lines:
-            begins = list(accumulate((len(token) + 1 for token in tokens), initial=self.length))
-            self.text_lines += zip(begins, lines, strict=False) if self.with_lines else ()
-            for first, end, label in sorted(spans, key=lambda span: span[0]):
-                score = None if self.columns.score is None else self._mean(cells[self.columns.score][first:end])
-                self.mentions.append(Mention(begins[first], begins[end] - 1, label, score=score))
-        self.sentences.append(" ".join(tokens))
-        if self.sentences[-1].count(" ") >= len(tokens):
-            self.inner_spaces.update(self.length + space.start() for space in re.finditer(" ", "\n".join(tokens)))
-        self.length += len(self.sentences[-1]) + 1
-        self.rows = []
-
-    def _mean(self, cells: Sequence[str]) -> float | None:
-        scores = [score for cell in cells if (score := number_in(cell)) is not None]
-        if len(scores) < len(cells):
-            self.notes.count("mentions with a score that is not a number, given none", excerpt(" ".join(cells)))
-            return None
-        return sum(scores) / len(scores)
-
-    def finish(self) -> Iterator[Record]:
-        self.end_sentence()
-        if self.sentences or self.id is not None:
-            yield Record(
-                id=self.id,
-                text="\n".join(self.sentences),
-                path=self.file.path,
-                line=self.line,
-                mentions=self.mentions,
-                text_lines=self.text_lines,
-                tokens=JoinedTokens(self.inner_spaces),
-                metadata={"sentences": "lines"},
-            )
 
 
 def _fits(head: str) -> bool:

@@ -9,7 +9,7 @@ from spanbench.framework.input.files import one_file
 from spanbench.framework.input.record import Record
 from spanbench.framework.model import UNRELATED_SENTENCES
 from spanbench.framework.notes import Notes
-from spanbench.readers.formats.conll.layout import MEDLINE, is_break
+from spanbench.readers.formats.conll.layout import id_in_break, is_break
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,9 +19,10 @@ class UntaggedConll(FileReader):
     def read(self, notes: Notes) -> Iterator[Record]:
         documents: list[tuple[str | None, list[str]]] = [(None, [])]
         for number, line in one_file(self.path).lines(self.encoding):
-            token, *others = (line.strip().split("\t") if "\t" in line else line.split()) or [""]
+            # As in a file with tags, a no-break space is a token, or part of one.
+            token, *others = line.strip(" \t").split("\t" if "\t" in line else " ")
             if is_break(token):
-                documents.append((token.removeprefix(MEDLINE) if token.startswith(MEDLINE) else None, []))
+                documents.append((id_in_break(token), []))
             else:
                 notes.count(
                     "lines with further columns, of which the first is read", f"line {number}", times=any(others)
