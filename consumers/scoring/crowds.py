@@ -80,7 +80,8 @@ class Crowd:
             numbers: defaultdict[object, int] = defaultdict(lambda: len(numbers))
             return [np.array([numbers[each] for each in side]) for side in sides]
 
-        bonuses = [(EXACT_BONUS, *numbered((m.spans for m in self._gold), (m.spans for m in self._predicted)))]
+        spans = numbered((m.spans for m in self._gold), (m.spans for m in self._predicted))
+        bonuses: list[tuple[Any, ...]] = [(EXACT_BONUS, *spans)]
         bonuses += [(AGREEMENT_BONUS, *numbered(*values))] if values else []
         costs = np.zeros((len(rows), len(columns)))
         for row, g in enumerate(rows):

@@ -7,7 +7,7 @@ from typing import Any
 
 from spanbench.consumers.scoring.ranking import with_best
 from spanbench.framework.errors import ConfigError
-from spanbench.framework.results import Score
+from spanbench.framework.results import Results, Score
 from spanbench.framework.score_tables import settings_of
 from spanbench.framework.tables import Column, Row, Section, Table, by_place
 
@@ -59,6 +59,11 @@ def group_rows(scores: Sequence[Score], members: Mapping[str, Sequence[str]]) ->
             row |= {"unanswered": sum(run.unanswered for run in runs), "signature": runs[0].signature}
             rows.append(row | {"systems": list(systems)})
     return rows
+
+
+def grouped_places(results: Results) -> set[tuple[str, str]]:
+    """The corpora and consumers whose systems are in groups."""
+    return {(row["corpus"], row["consumer"]) for row in results.sections.get(GROUPS) or ()}
 
 
 def as_total(group: Row) -> dict[str, Any]:

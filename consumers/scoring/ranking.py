@@ -9,6 +9,7 @@ from spanbench.framework.score_tables import settings_of
 from spanbench.framework.tables import Column, Row, Section, Table, by_place
 
 RANKING = "ranking"
+TIER_MEANING = "Systems that share a letter show no clear difference (Holm-corrected p of 0.05 or more)."
 _KEPT = ("precision", "recall", "f1", "f1_low", "f1_high", "signature", "runs")
 
 
@@ -67,7 +68,7 @@ class RankingSection(Section):
                 f"{rows[0]['corpus']}, {rows[0]['consumer']}: ranking by {by}, with 95% intervals [{settings}]",
                 with_best(rows, ("precision", "recall", "f1")),
                 columns=columns,
-                remark="Systems that share a letter show no clear difference (Holm-corrected p of 0.05 or more).",
+                remark=TIER_MEANING,
                 outputs=["terminal", "paper", "report"],
                 quotes_corpus=False,
             )

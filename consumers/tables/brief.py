@@ -3,8 +3,9 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from spanbench.consumers.scoring.groups import GROUPS
-from spanbench.consumers.scoring.ranking import RANKING
+from spanbench.consumers import MATCHERS
+from spanbench.consumers.scoring.groups import grouped_places
+from spanbench.consumers.scoring.ranking import RANKING, TIER_MEANING
 from spanbench.consumers.tables.content import section_tables
 from spanbench.consumers.tables.findings import Finding, ranked_totals
 from spanbench.consumers.tables.marks import marked
@@ -17,7 +18,6 @@ from spanbench.framework.tables import Column, Row, Table, by_place
 
 # The findings or the table of scores say the same.
 _SAID_ALREADY = (RANKING, ORACLES, "seen_in_training")
-_DEFAULT_MATCHERS = ["strict", "sloppy", "left", "right", "either"]
 _MOST_ROWS = 100
 _COUNTED = {"concept": "mention", "document": "identifier"}
 
@@ -30,7 +30,7 @@ def brief_scores(results: Results, scores: Sequence[Row], finding: Finding, *, p
     totals = ranked_totals(results, scores)
     matchers = list(dict.fromkeys(score["matcher"] for score in scores))
     tested, grouped = "tier" in totals[0], "runs" in totals[0]
-    chosen = matchers != _DEFAULT_MATCHERS and len(totals) <= _MOST_ROWS
+    chosen = tuple(matchers) != MATCHERS and len(totals) <= _MOST_ROWS
     shown = matchers if whole or per_label or chosen or len(totals) == len(matchers) else matchers[:1]
     rows = [total for matcher in shown for total in totals if total["matcher"] == matcher]
     if per_label and not grouped:
@@ -43,7 +43,7 @@ def brief_scores(results: Results, scores: Sequence[Row], finding: Finding, *, p
     remarks = []
     if tested:
         columns.append(Column("tier"))
-        remarks.append("Systems that share a letter show no clear difference (Holm-corrected p of 0.05 or more).")
+        remarks.append(TIER_MEANING)
     if tested and finding.losses:
         hidden |= set() if per_label else {"tp", "fp", "fn"}
         columns.append(Column("loss", "most frequent error"))
@@ -99,7 +99,7 @@ def brief_sections(results: Results, *, per_label: bool, unasked: Collection[str
     left_out = {*_SAID_ALREADY, *unasked, "sweeps", *["ranks"] * one_corpus}
     if per_label:
         # A group has no rows for labels; its runs have.
-        grouped = {(row["corpus"], row["consumer"]) for row in results.sections.get(GROUPS) or ()}
+        grouped = grouped_places(results)
         for scores in by_place(vars(score) for score in results.scores if (score.corpus, score.consumer) in grouped):
             yield marked(score_table(scores, per_label=True, terminal=True), marked_layers(results), "terminal")
     for key, tables in section_tables(results, "terminal").items():

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from spanbench.consumers.agreement.tables import AgreementSection
 from spanbench.consumers.diagnostics.tables import BY_LENGTH, DiagnosticSection, LengthSection
-from spanbench.consumers.scoring.groups import GROUPS, GroupSection
+from spanbench.consumers.scoring.groups import GROUPS, GroupSection, grouped_places
 from spanbench.consumers.scoring.measurements import COMPARISONS, MeasurementComparisons, MeasurementSection
 from spanbench.consumers.scoring.ranking import RANKING, RankingSection
 from spanbench.consumers.scoring.slices import SLICES, SliceSection
@@ -25,9 +25,9 @@ def tables_of(results: Results, output: Output, *, per_label: bool = False) -> l
     many = sum(score.label is None for score in results.scores) > _MOST_TOTALS_IN_FULL
     in_brief = terminal and many and results.folder is not None and not per_label
     # Groups stand for their runs, whose scores are shown where labels are asked for.
-    grouped = {(row["corpus"], row["consumer"]) for row in results.sections.get(GROUPS) or () if not per_label}
+    grouped = set() if per_label else grouped_places(results)
     tables = [
-        f1_table(scores) if in_brief else score_table(scores, per_label=per_label, terminal=terminal)
+        _f1_table(scores) if in_brief else score_table(scores, per_label=per_label, terminal=terminal)
         for scores in by_place(map(vars, results.scores))
         if (scores[0]["corpus"], scores[0]["consumer"]) not in grouped
     ]
@@ -59,7 +59,7 @@ def _from_json(key: str, results: Results) -> Section:
     return kinds[key](key, results.sections[key]) if key in kinds else Section(key, [])
 
 
-def f1_table(scores: Sequence[Row]) -> Table:
+def _f1_table(scores: Sequence[Row]) -> Table:
     """A row for each system, and a column for each matcher."""
     totals = [score for score in scores if score["label"] is None]
     rows = {score["system"]: {"system": score["system"]} for score in totals}

@@ -52,7 +52,7 @@ def test_errors_diagnostics_and_report_follow_the_minimum(cli, files):
     options = "--match", "strict", "--min-score", 0.7, "--diagnostics", "--errors", "e.tsv", "--json"
     found = cli("score", *files, *options).json
     rows = list(csv.DictReader(Path("e.tsv").read_text().splitlines(), delimiter="\t"))
-    assert list(rows[0])[-1] == "score"
+    assert list(rows[0])[-2:] == ["score", "class_name"]
     assert sorted(row["score"] for row in rows) == ["", "", "", "", "0.7", "0.8", "0.9"]
     feature = found["diagnostics"][0]["feature"]
     assert sum(row["predicted"] for row in found["diagnostics"] if row["feature"] == feature) == 3
