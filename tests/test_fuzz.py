@@ -531,6 +531,18 @@ def test_a_feature_whose_name_is_no_identifier_is_refused(cli, write, format, na
     assert outcome.status == 2 and "a feature's name may hold only" in outcome.stderr.replace("\\", "")
 
 
+def test_a_parquet_column_of_the_wrong_type_is_refused(cli, write, require):
+    require(find_spec("pyarrow"), "needs pyarrow")
+    import pyarrow.parquet
+
+    pyarrow.parquet.write_table(pyarrow.table({"text": ["Qel2"]}), "a.parquet")
+    # In the schema, the column's type goes from text to yes or no.
+    content, as_text = Path("a.parquet").read_bytes(), b"\x15\x0c%\x02\x18\x04text%\x00L\x1c\x00\x00"
+    assert content.count(as_text) == 1
+    outcome = cli("inspect", write("a.parquet", content.replace(as_text, b"\x15\x00" + as_text[2:])))
+    assert outcome.status == 2 and "cannot be read" in outcome.stderr
+
+
 def test_a_chunking_that_is_cut_off_is_refused_in_time():
     with time_limit(), pytest.raises(spanbench.EngineError, match="cannot read the line"):
         list(standoff.chunkings([" : [" * 200_000]))

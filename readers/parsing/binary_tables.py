@@ -177,8 +177,10 @@ def _row_groups(content: bytes) -> Iterator[Any]:
     stated = pq.read_metadata(pa.BufferReader(content))
     groups, columns = [stated.row_group(at) for at in range(stated.num_row_groups)], range(stated.num_columns)
     _check_cells(stated.num_rows * len(columns))
-    values = sum(group.column(at).num_values for group in groups for at in columns)
-    size = values * _VALUE_BYTES + sum(group.total_byte_size for group in groups)
+    check_unpacked(size := sum(group.total_byte_size for group in groups), len(content), free=_FREE_COLUMNAR_BYTES)
+    # Asking about a damaged column ends the process. A scan raises an error instead, and keeps nothing.
+    pq.ParquetFile(pa.BufferReader(content)).scan_contents()
+    size += _VALUE_BYTES * sum(group.column(at).num_values for group in groups for at in columns)
     check_unpacked(size, len(content), free=_FREE_COLUMNAR_BYTES)
     # Texts that are stored as differences cannot be read into a dictionary.
     coded = [at for at in columns if all(_has_dictionary(group.column(at)) for group in groups)]
