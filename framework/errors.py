@@ -37,7 +37,8 @@ class SpanbenchError(Exception):
         return self
 
     def __str__(self) -> str:
-        place = "".join(f"{part}:" for part in (self.path, self.line) if part)
+        # A value that is typed on the command line has a line too, but no file in which to look for it.
+        place = "".join(f"{part}:" for part in (self.path, self.line) if part) if self.path else ""
         text = f"{place} {self.message}" if place else self.message
         return f"{text}\nhint: {self.hint}" if self.hint else text
 

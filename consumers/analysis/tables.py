@@ -12,10 +12,10 @@ _SHOWN = 5
 _MOST_PAIRS = 3
 _FREQUENT = {"misses": "missed", "false_alarms": "spurious"}
 _CHANGES = {
-    "fixed": "gold {units} now right",
-    "broken": "gold {units} no longer right",
-    "wrong_removed": "wrong predictions gone",
-    "wrong_added": "wrong predictions added",
+    "fixed": "gold {units} right only in {b}",
+    "broken": "gold {units} right only in {a}",
+    "wrong_removed": "predictions wrong only in {a}",
+    "wrong_added": "predictions wrong only in {b}",
 }
 
 
@@ -24,7 +24,7 @@ class ErrorSection(Section):
         for systems in by_place(self.rows):
             place = "{corpus}, {consumer}".format_map(systems[0])
             many = len(systems) * (len(systems) - 1) // 2 > _MOST_PAIRS
-            remark = "What each system fixed and broke against each other is in the JSON, under `changes`." * many
+            remark = "What only one system of each pair has right or wrong is in the JSON, under `changes`." * many
             yield replace(_class_table(place, systems), remark=remark)
             frequent = [
                 {"system": system["system"], "class": kind, "most often": _listed(system[key]) or "none"}
@@ -44,7 +44,7 @@ class ChangeSection(Section):
                 rows = [
                     {
                         "count": pair[key]["count"],
-                        "change": meaning.format(units=units),
+                        "difference": meaning.format(units=units, a=pair["a"], b=pair["b"]),
                         "most often": _listed(pair[key]["most"]),
                     }
                     for key, meaning in _CHANGES.items()

@@ -23,6 +23,9 @@ _FROM_NOTES = _REPLACING_NOTES | {
     r"([\d,]+) resamples are too few for a corrected p": "{0:,} resamples are too few to show any difference.",
     r"documents that the gold lacks, skipped: (\d+)": "Predicted documents that the gold lacks were left out: {0:,}.",
     r"the gold was not read from identical files": "The runs did not read their gold from identical files.",
+    r"the predictions may be read from the gold's column": (
+        "The gold may have been scored against itself. Give a file that holds the gold and the systems just once."
+    ),
 }
 _NO_PREDICTIONS = re.compile(r"gold documents with no predictions, all missed: (\d+)")
 

@@ -93,7 +93,9 @@ def test_compare_says_what_changed(cli, files):
     change = output["changes"][0]
     assert [name["text"] for name in change["fixed"]["most"]] == ["HeLa", "TP53"]
     assert [change[key]["count"] for key in ("broken", "wrong_removed", "wrong_added")] == [1, 2, 0]
-    assert "2  gold mentions now right        HeLa (1), TP53 (1)" in cli("compare", *files, "--verbose").stdout
+    printed = " ".join(cli("compare", *files, "--verbose").stdout.split())
+    assert f"2 gold mentions right only in {change['b']} HeLa (1), TP53 (1)" in printed
+    assert f"2 predictions wrong only in {change['a']}" in printed
 
 
 def test_files_without_offsets_are_compared_but_not_analysed(cli, write):

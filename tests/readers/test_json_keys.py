@@ -23,7 +23,7 @@ def test_unread_keys_are_named(write, load):
     assert corpus.covered == [("Orla Venn", "PER")]
     assert corpus.notes.splitlines() == [
         "c: keys of spans that are kept as attributes: 2 (type; negated)",
-        "c: keys of documents that are not read: 1 (draft)",
+        "c: values under keys of documents, not read: 1 (draft)",
         "c: keys of documents that are kept as metadata and not scored: 1 (genre)",
     ]
 

@@ -35,7 +35,7 @@ def test_a_mapping_reads_any_json_and_names_the_rest(write, load):
     loaded = load(write("a.json", lines(OWN)), mapping=MAPPING)
     assert (loaded.ids, loaded.covered) == (["d1"], BOTH)
     assert loaded.documents[0].metadata == {"gold.meta.genre": "news"}
-    for unread in ("the file that are not read: 1 (version)", "(ref.shelf)", "(at.page; p)"):
+    for unread in ("keys of the file, not read: 1 (version)", "(ref.shelf)", "(at.page; p)"):
         assert unread in loaded.notes
 
 

@@ -179,4 +179,4 @@ def test_other_keys_are_kept_or_named(export, load):
     answer = by(1, ADA | {"meta": {"text": ["Q7259"]}}, ground_truth=True)
     corpus = load(export(task(answer, data={"text": TEXT, "genre": "news"}, meta={"year": 1843}, drafts=[{"id": 1}])))
     assert stated_metadata(corpus.documents[0]) == {"genre": "news", "year": "1843"}
-    assert "spans that are not read: 1 (meta)" in corpus.notes and "2 (drafts; ground_truth)" in corpus.notes
+    assert "keys of spans, not read: 1 (meta)" in corpus.notes and "2 (drafts; ground_truth)" in corpus.notes

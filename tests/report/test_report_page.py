@@ -89,8 +89,9 @@ def test_the_pages_sums_are_those_of_the_error_analysis(opened, data):
         }
         assert rows[summary["system"]] == {"System": summary["system"], **counts}
     (change,) = results.sections["changes"]
-    report.choose(Changes_of="bent", Against="hunflair2")
-    for name, key in {"Fixed": "fixed", "Broken": "broken", "Avoided": "wrong_removed", "Added": "wrong_added"}.items():
+    report.choose(Compare="bent", Against="hunflair2")
+    names = "Right only in bent", "Right only in hunflair2", "Wrong only in hunflair2", "Wrong only in bent"
+    for name, key in zip(names, ("fixed", "broken", "wrong_removed", "wrong_added"), strict=True):
         assert f"{name}: {change[key]['count']:,} " in report.text()
     report.choose(System="bent")
     cells = {

@@ -94,11 +94,11 @@ def test_a_count_leads_to_just_its_cases(opened, compared):
 
 def test_fixed_and_broken_counts_false_alarms_and_shows_both_systems(opened, compared):
     report = opened(compared, "#errors")
-    report.table("Fixed").wait_for()
+    report.table("Right only in eager").wait_for()
     assert "eager has 30 more of the gold right than careful, and makes 150 more wrong predictions." in report.text()
     headings = report.page.locator("h3").all_inner_texts()
-    assert [heading.split()[:2] for heading in headings] == [
-        ["Fixed:", "60"], ["Broken:", "30"], ["Avoided:", "0"], ["Added:", "150"]
+    assert [" ".join(heading.split()[:5]) for heading in headings] == [
+        "Right only in eager: 60", "Right only in careful: 30", "Wrong only in careful: 0", "Wrong only in eager: 150"
     ]  # fmt: skip
     report.page.locator("h3").get_by_role("link", name="150").click()
     assert listed(report) == "150"

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
-from spanbench.framework.errors import CorpusError, excerpt
+from spanbench.framework.errors import CorpusError, excerpt, suggest
 from spanbench.framework.input.tags import OUTSIDE, has_scheme
 from spanbench.framework.notes import Notes
-from spanbench.readers.formats.conll.layout import HEADER_TOKEN, Layout, holds_tags, number_in
+from spanbench.readers.formats.conll.layout import GOLD_NAME, HEADER_TOKEN, USUAL_NAME, Layout, holds_tags, number_in
 
 RANGE_OR_EMPTY_NODE = re.compile(r"\d+[-.][1-9]\d*")
 _HEADER_BREAK = re.compile(r"(sent(ence)?|doc(ument)?)[ _-]?(#|id|idx|index|no|nr|num|number)?")
@@ -19,12 +19,12 @@ _HEADER_PREDICTED = re.compile(r"pred(s|icted|ictions?)?([ _-]?(tags?|labels?|ne
 
 @dataclass(frozen=True, kw_only=True)
 class Choice:
-    """The columns that the user names, counted from 1, or from -1 at the right."""
+    """The columns that the user names: by their header, or counted from 1, or from -1 at the right."""
 
-    token: int | None = None
-    tag: int | None = None
-    nested: int | None = None
-    score: int | None = None
+    token: int | str | None = None
+    tag: int | str | None = None
+    nested: int | str | None = None
+    score: int | str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,14 +51,17 @@ def choose_columns(layout: Layout, choice: Choice, notes: Notes, *, predictions:
     # In `score`, plain --with would also move the other side's column.
     flag = "--pred-with" if predictions else "--gold-with (--with, where there is no PRED)"
     named_token = _named(layout, HEADER_TOKEN)
-    numbered = _is_numbered(layout) and choice.token != 1 and named_token != 0
-    token = _index(layout, choice.token) if choice.token else int(numbered) if named_token is None else named_token
+    chosen_token = _index(layout, choice.token) if choice.token else named_token
+    numbered = _is_numbered(layout) and 0 not in (chosen_token, named_token)
+    token = int(numbered) if chosen_token is None else chosen_token
     if choice.tag:
         tags = [_index(layout, choice.tag)]
     elif choice.nested:
         tags = [_index(layout, choice.nested) - 1]
     else:
         tags = _tag_columns(layout, token, numbered, notes, predictions=predictions)
+        if predictions:
+            _mind_the_gold(layout, tags[0], notes)
     tags += [_index(layout, choice.nested)] if choice.nested else []
     if len({token, *tags}) <= len(tags) or min(tags) < 0:
         raise _too_few(layout, f"a token in column {token + 1} and other columns for the tags")
@@ -96,11 +99,55 @@ def gold_and_predicted(layout: Layout) -> tuple[int, int]:
     return gold - layout.columns, predicted - layout.columns
 
 
+def labels_by_column(layout: Layout) -> dict[str, set[str]]:
+    """The labels in each column of tags, under its header. Tags with no scheme are told by being mostly the gold's."""
+    gold = next((at for at, name in enumerate(layout.header) if _is_gold(layout, at)), layout.tag_at)
+    found: dict[str, set[str]] = {}
+    for at, name in enumerate(layout.header):
+        cells, known = layout.column(at), {"O", *layout.column(gold)}
+        if any(other.fullmatch(name) for other in (HEADER_TOKEN, _HEADER_BREAK, _HEADER_SCORE)):
+            continue
+        if holds_tags(cells) or (
+            not set(cells).isdisjoint(OUTSIDE) and 2 * sum(c in known for c in cells) > len(cells)
+        ):
+            found[title_of(layout, at)] = {label_of(cell) for cell in set(cells) if cell not in OUTSIDE}
+    return found
+
+
+def title_of(layout: Layout, at: int) -> str:
+    """A column's header, or its number where that would not tell it from the others."""
+    is_clear = layout.header[at] and layout.header.count(layout.header[at]) == 1
+    return layout.titles[at] if is_clear else str(at % layout.columns + 1)
+
+
+def label_of(tag: str) -> str:
+    return tag[2:] if has_scheme(tag) else tag
+
+
+def _is_gold(layout: Layout, at: int) -> bool:
+    """A name such as `reference` or `target` may head other things than tags."""
+    name = layout.header[at]
+    return bool(_HEADER_GOLD.fullmatch(name) or (GOLD_NAME.fullmatch(name) and "O" in layout.column(at)))
+
+
+def _mind_the_gold(layout: Layout, at: int, notes: Notes) -> None:
+    if layout.header and (_is_gold(layout, at) or USUAL_NAME.fullmatch(layout.header[at])):
+        labels, own = labels_by_column(layout), title_of(layout, at)
+        others = [name for name in labels if name != own and labels[name] & labels.get(own, set())]
+        if others and (_is_gold(layout, at) or not any(map(GOLD_NAME.fullmatch, others))):
+            notes.add(
+                f"the predictions may be read from the gold's column: '{own}' is read, and not {', '.join(others)}. "
+                f"Give the file alone, as in `spanbench score FILE`, or add --pred-with tag_column={others[0]}"
+            )
+
+
 def _tag_columns(layout: Layout, token: int, numbered: bool, notes: Notes, *, predictions: bool) -> list[int]:
     if (own := _named(layout, _HEADER_PREDICTED if predictions else _HEADER_GOLD)) is not None:
         return [own]
     if layout.named_tags is not None:
         return [layout.named_tags]
+    if not predictions and (golds := [at for at in range(len(layout.header)) if _is_gold(layout, at)]):
+        return golds[:1]
     last = first = layout.last_tags
     while first - 1 > token and holds_tags(cells := layout.column(first - 1)) and not _holds_chunks(cells):
         first -= 1
@@ -177,7 +224,14 @@ def _name(layout: Layout, at: int) -> str:
     return f"column {at + 1}" + (f", {excerpt(layout.header[at])}" if layout.header and layout.header[at] else "")
 
 
-def _index(layout: Layout, column: int) -> int:
+def _index(layout: Layout, column: int | str) -> int:
+    if isinstance(column, str):
+        if (count := layout.header.count(column.lower())) == 1:
+            return layout.header.index(column.lower())
+        if not re.fullmatch(r"[-+]?[1-9][0-9]{0,8}", column):
+            hint = suggest(column, layout.titles) if layout.header and not count else "Give the column's number."
+            raise CorpusError(f"has {count or 'no'} columns headed {excerpt(column)}", hint=hint)
+        column = int(column)
     if abs(column) > layout.columns:
         raise _too_few(layout, f"column {column}")
     return column - 1 if column > 0 else layout.columns + column

@@ -17,6 +17,13 @@ _HEADER_TAG = re.compile(
     # HIPE's main task, and the column that CoNLL-U Plus names for a project.
     r"|ne[ _-]?coarse[ _-]?lit|(\w+:)?ne"
 )
+GOLD_NAME = re.compile(
+    r"(y|ground|ner)?[ _-]?(gold|true|truth|reference|expected|target|actual)"
+    r"([ _-]?(ner|bio|standard))?([ _-]?(tags?|labels?|spans|entities|ents))?([ _-]?v?\d+)?",
+    re.IGNORECASE,
+)
+# What a corpus calls its own annotation.
+USUAL_NAME = re.compile(r"((ner|ne|bio)[ _-]?)?(tags?|labels?)|ner|spans|entities|ents|mentions", re.IGNORECASE)
 HEADER_TOKEN = re.compile(r"tokens?|words?|text|form")
 _HEADER_SEARCH = 6
 _SAMPLED = 2000
@@ -89,6 +96,8 @@ class Layout:
     regularity: float
     # The name of each column, in lower case. Empty if there is no header.
     header: list[str]
+    # The same, as written.
+    titles: list[str]
     # The column that a header names for the tag, if it names just one.
     named_tags: int | None
     # The last column, or the last that holds tags where other things follow it.
@@ -164,18 +173,23 @@ def _layout(lines: list[str], split: Callable[[str], list[str]]) -> Layout:
         # A table that starts in the sheet's second column.
         return _layout(lines, lambda line: row[1:] if (row := split(line)) and not row[0] else row)
     preamble = next((number for number, row in enumerate(rows[:_HEADER_SEARCH], 1) if _is_header(row)), 0)
+    if not preamble and rows and len(rows[0]) > 3 and any(HEADER_TOKEN.fullmatch(cell.lower()) for cell in rows[0]):
+        # Columns that are all named for people or systems: no plain label stands above tags such as B-PER.
+        preamble = int(any(row[-1].startswith(("B-", "I-")) for row in rows if row))
     if any(len(row) > 1 and (has_scheme(row[-1]) or "O" in row) for row in rows[:preamble]):
         preamble = 0
-    header = [cell.lower() for cell in rows[preamble - 1]] if preamble else []
+    titles = rows[preamble - 1] if preamble else []
     pairs = zip(lines[preamble:], rows[preamble:], strict=True)
     rows = [row for line, row in pairs if row and not is_break(row[0]) and not ("#" in line and _is_remark(line, row))]
     columns = Counter(map(len, rows)).most_common(1)[0][0] if rows else 0
     regular = [row for row in rows if len(row) == columns]
-    header = _column_names(header, columns)
+    titles = _column_names(titles, columns)
+    header = [title.lower() for title in titles]
     named = [at for at, cell in enumerate(header) if _HEADER_TAG.fullmatch(cell)]
     regularity = len(regular) / len(rows) if rows else 0.0
     named_tags = named[0] if len(named) == 1 else None
-    return Layout(split, columns, preamble, regular, regularity, header, named_tags, _last_tags(regular, columns))
+    last_tags = _last_tags(regular, columns)
+    return Layout(split, columns, preamble, regular, regularity, header, titles, named_tags, last_tags)
 
 
 def _is_remark(line: str, row: list[str]) -> bool:
@@ -209,4 +223,5 @@ def _is_header(row: list[str]) -> bool:
     cells = [cell.lower().removeprefix("#").strip() for cell in row]
     if "=" in cells[2:4] and not cells[0]:  # A comment such as "# text = The gold label".
         return cells[1] == "global.columns"
-    return len(row) > 1 and any(map(_HEADER_TAG.fullmatch, cells)) and any(map(HEADER_TOKEN.fullmatch, cells))
+    names_tags = any(_HEADER_TAG.fullmatch(cell) or GOLD_NAME.fullmatch(cell) for cell in cells)
+    return len(row) > 1 and names_tags and any(map(HEADER_TOKEN.fullmatch, cells))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
@@ -20,6 +21,8 @@ from spanbench.readers.formats.conll.columns import (
     Columns,
     choose_columns,
     gold_and_predicted,
+    labels_by_column,
+    title_of,
 )
 from spanbench.readers.formats.conll.draft import Draft
 from spanbench.readers.formats.conll.layout import Layout, find_layout, id_in_break, is_break
@@ -39,18 +42,19 @@ _STACKED_WEBANNO_2 = re.compile(r"\s*# (?:de\.tudarmstadt|webanno\.custom)\..*\|
 
 @dataclass(frozen=True, kw_only=True)
 class Conll(TwoSidedReader):
-    """CoNLL columns, as in CoNLL-2003, CoNLL-U, GermEval and HIPE. Columns count from 1, or from -1 at the right.
+    """CoNLL columns, as in CoNLL-2003, CoNLL-U, GermEval and HIPE.
 
+    A column is named by its header, or counted from 1, or from -1 at the right.
     Token and tag are in the columns that a header names, or else in the first after any token numbers and the last
     that holds tags. `nested_column` holds the tags of nested mentions, and `score_column` each token's confidence.
     The text is the tokens joined by spaces, a sentence a line. Engines get a file with no document breaks a sentence
     at a time, unless `one_document` says that it is a running text. `annotator` picks one from a project's export.
     """
 
-    token_column: int | None = None
-    tag_column: int | None = None
-    nested_column: int | None = None
-    score_column: int | None = None
+    token_column: int | str | None = None
+    tag_column: int | str | None = None
+    nested_column: int | str | None = None
+    score_column: int | str | None = None
     one_document: bool = False
     annotator: str | None = None
     unfinished: bool = False
@@ -69,6 +73,17 @@ class Conll(TwoSidedReader):
 
     def read_with_lines(self, notes: Notes) -> Iterator[Record]:
         return self._records(notes, predictions=False, with_lines=True)
+
+    def _labels_by_column(self) -> tuple[dict[str, set[str]], tuple[str, ...]]:
+        """The labels under each header, and the headers of the two columns that `conlleval_columns` takes."""
+        for file in corpus_files(self.path, self.encoding, _fits, Notes(), annotator=self.annotator):
+            if (layout := find_layout(file.head(self.encoding))).header and layout.columns > 2:
+                pair = layout.last_tags - 1, layout.last_tags
+                with suppress(CorpusError):  # It is raised again if these two are all that is read.
+                    pair = gold_and_predicted(layout)
+                return labels_by_column(layout), tuple(title_of(layout, at) for at in pair)
+            break
+        return {}, ()
 
     def _records(self, notes: Notes, *, predictions: bool, with_lines: bool = False) -> Iterator[Record]:
         files = corpus_files(

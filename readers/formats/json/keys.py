@@ -51,7 +51,7 @@ def filled(entries: Mapping[str, Any]) -> list[str]:
 
 def note_unread(keys: Iterable[str], owner: str, notes: Notes) -> None:
     for key in keys:
-        notes.count(f"keys of {owner} that are not read", key, examples=_NAMED_KEYS)
+        notes.count(f"values under keys of {owner}, not read", key, examples=_NAMED_KEYS)
 
 
 def metadata_from(entries: dict[str, Any], notes: Notes) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal, Unpack
+from typing import Any, Literal, Unpack, cast
 
 from spanbench.api.analyses import add_diagnostics, add_errors, add_suspects, listed_errors, staged_listing
 from spanbench.api.executing import execute
@@ -14,6 +14,7 @@ from spanbench.api.reading import (
     named_systems,
 )
 from spanbench.api.scorer import scorer_for, scorer_options
+from spanbench.api.side_by_side import Sides, note_one_column, sides_in
 from spanbench.api.stored_predictions import ScoreOptions, each_system, stored_corpus
 from spanbench.api.system_folders import is_run_folder, runs_at
 from spanbench.consumers.analysis import SUSPECT_COLUMNS
@@ -57,13 +58,15 @@ def score(gold: Source, *predictions: Source, intervals: bool = False, **options
 
     Each is a path, or objects: lists of tags, records, a data frame, a Dataset or spaCy Docs. A mapping gives systems
     their names, and a list of paths stands for its items.
-    With no predictions, `gold` is a conlleval file, whose last two columns are gold and predicted.
+    With no predictions, `gold` holds them too: in a column or key for each system beside one named like `gold`, or
+    else in the last of two columns, as for conlleval.
     """
-    systems = each_system(gold, predictions, options, notes := Notes())
+    sides = _sides(gold, predictions, options, notes := Notes())
     intervals = intervals or bool(options.get("report") or options.get("by"))
-    results = _run(gold, systems, options, _resampling(options) if intervals else {})
-    results.notes += notes
-    if not predictions and any(isinstance(note, NoCommonLabel) for note in results.notes):
+    statistics = _resampling(options) if intervals else {}
+    results = _run(sides.gold, sides.systems, cast(AnalysisOptions, options | sides.options), statistics)
+    results.notes = [*sides.without_false_notes(results.notes), *notes]
+    if not sides.systems and any(isinstance(note, NoCommonLabel) for note in results.notes):
         results.notes.append(
             "the column before the last was taken for the gold. If it holds parts of speech or chunks, "
             "as in CoNLL-2003, this file is the gold alone: give PRED, and do not map the labels"
@@ -72,7 +75,7 @@ def score(gold: Source, *predictions: Source, intervals: bool = False, **options
     if not predictions and chosen and all(score.f1 == 1 for score in results.scores):
         results.notes.append(
             "the two sides agree everywhere, so they may be one column: "
-            "the gold is the one before the last, and the predictions the last, unless `tag_column` names another"
+            "the gold is the one so headed, or else the one before the last, unless `tag_column` names another"
         )
     return results
 
@@ -88,24 +91,35 @@ def compare(
 
     `group` maps a model's name to a glob for the names of its runs; the groups are then compared, and not the runs.
     A run folder stands for its systems. Where all are run folders, the gold may be left out.
+    With no predictions, `gold` holds the systems too, as for `score`.
     """
     check_options(options, AnalysisOptions, scorer_options())
     if not predictions and is_path(gold) and (runs := runs_at(Path(gold))):
         gold, predictions = runs[0], tuple(runs[1:])
     statistics = {**_resampling(options), "test": test, "group": dict(group or {})}
-    systems = each_system(gold, predictions, options, notes := Notes())
+    sides = _sides(gold, predictions, options, notes := Notes())
+    gold, systems, options = sides.gold, sides.systems, cast(AnalysisOptions, options | sides.options)
     if any(map(_is_run, (gold, *systems))):
         results = _compare_runs(gold, systems, options, statistics)
     elif len(named_systems(systems)) < 2:
         hint = (
-            "Give the gold and two or more predictions, or run folders. For the systems in a folder, try FOLDER/*. "
+            "Give the gold and two or more predictions, or run folders, or one file with a column named gold and one "
+            "for each system. For the systems in a folder, try FOLDER/*. "
             "In Python, write compare(gold, a, b), or name them: compare(gold, {'a': a, 'b': b})."
         )
         raise ConfigError("there is nothing to compare", hint=hint)
     else:
         results = _run(gold, systems, options, statistics, explain=not group)
-    results.notes += notes
+    results.notes = [*sides.without_false_notes(results.notes), *notes]
     return results
+
+
+def _sides(gold: Source, predictions: Sequence[Source], options: AnalysisOptions, notes: Notes) -> Sides:
+    if not predictions and not _is_run(gold):
+        return sides_in(gold, options, notes)
+    systems = each_system(gold, predictions, options, notes)
+    note_one_column(gold, systems, options, notes)
+    return Sides(gold, systems, {})
 
 
 def _is_run(source: Source) -> bool:

@@ -43,7 +43,7 @@ class ScoreOptions(ReadOptions, MatchOptions, total=False):
 
 def each_system(gold: Source, predictions: Sequence[Source], options: ScoreOptions, notes: Notes) -> list[Source]:
     """A list of paths, and a folder or archive that holds several systems, give way to them."""
-    pred_options = _for_side(options, options.get("pred_format"), options.get("pred_options"))
+    pred_options = for_side(options, options.get("pred_format"), options.get("pred_options"))
 
     def reader_of(path: Path) -> Reader:
         return reader_at(path, make_registry(options.get("plugins", ())), pred_options, if_empty="jsonl")
@@ -58,8 +58,8 @@ def each_system(gold: Source, predictions: Sequence[Source], options: ScoreOptio
 
 def stored_corpus(gold: Source, predictions: Sequence[Source], options: ScoreOptions, registry: Registry) -> Corpus:
     """The gold, with a stored layer for each system."""
-    gold_options = _for_side(options, options.get("gold_format"), options.get("gold_options"))
-    pred_options = _for_side(options, options.get("pred_format"), options.get("pred_options"))
+    gold_options = for_side(options, options.get("gold_format"), options.get("gold_options"))
+    pred_options = for_side(options, options.get("pred_format"), options.get("pred_options"))
     systems = named_systems(predictions)
     if not systems:
         if not is_path(gold):
@@ -82,7 +82,7 @@ def stored_corpus(gold: Source, predictions: Sequence[Source], options: ScoreOpt
     return Corpus(corpus_name, reader, stored=tuple(stored))
 
 
-def _for_side(options: ScoreOptions, format: str | None, reader_options: Mapping[str, Any] | None) -> ReadOptions:
+def for_side(options: ScoreOptions, format: str | None, reader_options: Mapping[str, Any] | None) -> ReadOptions:
     return {
         "format": format or options.get("format"),
         "options": {**options.get("options", {}), **(reader_options or {})},
@@ -94,8 +94,7 @@ def _for_side(options: ScoreOptions, format: str | None, reader_options: Mapping
 def _use_last_two_columns(path: Path, registry: Registry, gold: ReadOptions, predicted: ReadOptions) -> None:
     format = gold["format"] or recognize(path, registry, encoding=gold["encoding"])
     if format != "conll":
-        hint = "Give PRED. Only a CoNLL file, with gold and predicted tags in its last two columns, can stand alone."
-        hint += " If its records hold both, under keys such as y_true and y_pred, give it twice." * (format == "jsonl")
+        hint = "Give PRED. Only CoNLL or JSON Lines that holds both the gold and predictions can stand alone."
         raise ConfigError(f"there are no predictions to score, and this is a {format} corpus", path=path, hint=hint)
     gold["format"] = predicted["format"] = "conll"
     named = "tag_column" in {**gold["options"], **predicted["options"]}

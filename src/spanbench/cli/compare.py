@@ -20,12 +20,16 @@ from spanbench.cli.output import print_results
 
 
 class _Predictions(click.Argument):
-    """Required, except after a run folder or a folder of those, which hold their own systems."""
+    """Required, except after a file, a run folder or a folder of those, which may hold their own systems."""
 
     def process_value(self, ctx: click.Context, value: Any) -> Any:
         from spanbench.api.system_folders import runs_at
 
-        if self.value_is_missing(value) and (first := ctx.params.get("gold")) and runs_at(first):
+        if (
+            self.value_is_missing(value)
+            and (first := ctx.params.get("gold"))
+            and (not first.is_dir() or runs_at(first))
+        ):
             return ()
         return super().process_value(ctx, value)
 
@@ -53,6 +57,7 @@ def command(
     """Rank systems, and say whether one is better than another, and where.
 
     A PRED may be a run folder, or a folder or zip of several systems. Run folders alone need no GOLD.
+    With no PRED, GOLD is a file with a column or key named gold, and one for each system.
     """
     results = spanbench.compare(gold, *predictions, **options)
     print_results(

@@ -34,7 +34,8 @@ def command(
 ) -> "spanbench.Results":
     """Score stored predictions against the gold.
 
-    With no PRED, GOLD is a conlleval file, whose last two columns are gold and predicted.
+    With no PRED, GOLD has a column or key named gold, and one for each system. Or it is a conlleval file, whose last
+    two columns are gold and predicted.
     """
     results = spanbench.score(gold, *predictions, **options)
     print_results(

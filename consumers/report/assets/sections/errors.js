@@ -22,7 +22,12 @@ const RELATION_MEANINGS = {
   link: "The other side has both arguments, and does not link them",
 };
 
-const CHANGES = { fixed: "Fixed", broken: "Broken", removed: "Avoided", added: "Added" };
+const CHANGES = {
+  fixed: (a) => `Right only in ${a}`,
+  broken: (a, b) => `Right only in ${b}`,
+  removed: (a, b) => `Wrong only in ${b}`,
+  added: (a) => `Wrong only in ${a}`,
+};
 
 const CLASS_REMARKS = {
   classes: "Each gold mention is in one class, under strict matching. Only “spurious” counts predictions.",
@@ -102,7 +107,7 @@ function confusionCard(view, system) {
 
 // A against B, as the comparisons have it, where a difference is A's F1 less B's.
 function changesCard(view) {
-  const a = choice("changes.a", "Changes of", view.systems, refresh), b = choice("changes.b", "Against", view.systems, refresh, 1);
+  const a = choice("changes.a", "Compare", view.systems, refresh), b = choice("changes.b", "Against", view.systems, refresh, 1);
   const body = el("div");
   function refresh() {
     const systems = { system: a.value, against: b.value };
@@ -117,11 +122,11 @@ function changesCard(view) {
       el("p", el("b", `${a.value} has ${net("fixed", "broken")} of the gold right than ${b.value}, and makes ${net("added", "removed")} wrong predictions.`),
         own && other && ` Its F1 (${own.matcher}) is ${fixed(own.f1)} against ${fixed(other.f1)}.`),
       el("div.beside", Object.entries(CHANGES).map(([tally, name]) => el("div",
-        el("h3", `${name}: `, items[tally].length ? toCases(whole(items[tally].length), view, tally, systems) : "0", ` ${TALLIES[tally].says(a.value, b.value)}`),
-        frequentTable(`changes.${tally}`, name, view, tally, items[tally], systems)))));
+        el("h3", `${name(a.value, b.value)}: `, items[tally].length ? toCases(whole(items[tally].length), view, tally, systems) : "0", ` ${TALLIES[tally].says(a.value, b.value)}`),
+        frequentTable(`changes.${tally}`, name(a.value, b.value), view, tally, items[tally], systems)))));
   }
   refresh();
-  return card("Fixed and broken", controls(a.node, b.node), body);
+  return card("Where two systems differ", controls(a.node, b.node), body);
 }
 
 function errorsOf(view) {
