@@ -59,7 +59,7 @@ class Reader(Component):
     wins_over: ClassVar[tuple[str, ...]] = ()
     # True for a format that cannot be a corpus. It is recognised only where predictions are expected.
     only_predictions: ClassVar[bool] = False
-    # True for a format that is parsed whole before its first document. To try streaming it would parse it twice.
+    # True for a format that is not streamed, since to start again would be to do most of the work twice.
     _reads_whole: ClassVar[bool] = False
 
     def read(self, notes: Notes) -> "Iterable[Document | Cas | Record]":
@@ -223,6 +223,10 @@ class Consumer(Component):
 
 class Mergeable(Consumer):
     """A consumer whose instances may each see one shard in a worker, and are then added up in the corpus's order."""
+
+    def _calls_plugins(self, registry: "Registry") -> bool:
+        """Their calls may cost or leave a trace, so they get no work that may be thrown away."""
+        return False
 
     def _unmergeable(self, registry: "Registry") -> str | None:
         """What its parameters ask for that needs all documents in one process, if anything."""

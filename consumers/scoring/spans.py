@@ -22,7 +22,7 @@ from spanbench.framework.input.shards import NeedsWholeCorpus
 from spanbench.framework.measures import MatchMeasure, Measure
 from spanbench.framework.model import Document
 from spanbench.framework.notes import Notes
-from spanbench.framework.registry import BUILT_IN, Registry
+from spanbench.framework.registry import BUILT_IN, Kind, Registry
 from spanbench.framework.results import DocumentCounts, Results, Score
 
 RESAMPLES = range(100, 1_000_001)
@@ -113,13 +113,14 @@ class Spans(Scoring, Mergeable):
             self._waiting = None
         self._add(document)
 
+    def _calls_plugins(self, registry: Registry) -> bool:
+        chosen: dict[Kind, Sequence[str]] = {"matcher": self.match, "measure": self.measure}
+        names = ((kind, choice.partition(":")[0]) for kind in chosen for choice in split_choices(chosen[kind]))
+        return any(
+            name not in registry.names(kind) or registry.plugin_of(kind, name) != BUILT_IN for kind, name in names
+        )
+
     def _unmergeable(self, registry: Registry) -> str | None:
-        names = {choice.partition(":")[0] for choice in split_choices(self.match)}
-        # A worker on another machine might have other code under the name.
-        if any(
-            name not in registry.names("matcher") or registry.plugin_of("matcher", name) != BUILT_IN for name in names
-        ):
-            return "the counts of a plugin's matcher"
         if self.measures(self.level or "mention", registry) or self.curve or self.at_precision:
             return "measures and curves"
         return "scores by attribute or by metadata" if self.attribute or self.by else None

@@ -1,8 +1,10 @@
 """Divides a corpus and its stored layers into shards, which workers can read without one another."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import islice
+from operator import add
 from typing import Self
 
 from spanbench.framework.components import FileReader
@@ -94,7 +96,7 @@ def divide(sides: Sequence[tuple[ShardedReader, Reading, Mapping[str, Bundle]]],
             return [[gold, *stored]]
         if not by_line or not all(file.is_plain for file in files):
             raise NeedsWholeCorpus("a single file can be divided only if it is JSON Lines in UTF-8, and not packed")
-        return _by_lines(files, wanted)
+        return list(_by_lines(files, wanted))
     names = [_gold_names(bundles, gold) for bundles in (gold, *stored)]
     shard_of: dict[str, int] = {}
     count = room = 0
@@ -126,18 +128,16 @@ def _gold_names(bundles: Mapping[str, Bundle], gold: Mapping[str, Bundle]) -> li
     raise NeedsWholeCorpus("the predictions are not divided into files as the gold is")
 
 
-def _by_lines(files: Sequence[File], wanted: int) -> list[Shard]:
-    lines = max(1, wanted * (head := files[0].head()).count("\n") // len(head))
-    parts = [list(_parts(file, lines)) for file in files]
-    if len(set(map(len, parts))) > 1:
-        raise NeedsWholeCorpus("the files differ in their numbers of lines")
-    return [[{part.stem: (part,)} for part in shard] for shard in zip(*parts, strict=True)]
-
-
-def _parts(file: File, lines: int) -> Iterator[File]:
-    # In Latin-1 a character is a byte, and lines end where they do in UTF-8.
-    with file.path.open(encoding="latin-1", newline="") as stream:
-        begin, first_line = 0, 1
-        while size := sum(map(len, islice(stream, lines))):
-            yield file.part(begin, size, first_line)
-            begin, first_line = begin + size, first_line + lines
+def _by_lines(files: Sequence[File], wanted: int) -> Iterator[Shard]:
+    """Each file is cut after the same lines as the first."""
+    with ExitStack() as stack:
+        # In Latin-1 a character is a byte, and lines end where they do in UTF-8.
+        gold, *stored = (stack.enter_context(file.path.open(encoding="latin-1", newline="")) for file in files)
+        begins, first_line, ended_early = [0] * len(files), 1, False
+        while lines := gold.readlines(wanted):
+            sizes = [sum(map(len, own)) for own in (lines, *(islice(stream, len(lines)) for stream in stored))]
+            parts = (file.part(begin, size, first_line) for file, begin, size in zip(files, begins, sizes, strict=True))
+            yield [{part.stem: (part,)} for part in parts]
+            begins, first_line, ended_early = list(map(add, begins, sizes)), first_line + len(lines), not all(sizes)
+        if ended_early or any(line.strip() for stream in stored for line in stream):
+            raise NeedsWholeCorpus("the files differ in their numbers of lines")

@@ -16,13 +16,16 @@ from spanbench.framework.input.shards import NeedsWholeCorpus, Reading, Shard, S
 from spanbench.framework.model import Document
 from spanbench.framework.notes import Notes
 
-# After so many gold documents in a row that a system seems to lack, its order is taken to be another.
+# After so many gold documents in a row that a system seems to lack, its order is taken to be another. The gap may
+# grow by the first number with each document that was found in its place, so that another order wastes little work.
+_GAP_A_DOCUMENT = 50
 _LONGEST_GAP = 1000
 
 
 def can_stream(corpus: Corpus) -> bool:
+    """The work may start again, and a plugin's reader may draw on something that can be gone through only once."""
     readers = corpus.reader, *(stored.reader for stored in corpus.stored)
-    return not corpus.gold_types and not any(reader._reads_whole for reader in readers)
+    return not corpus.gold_types and all(is_built_in(reader) and not reader._reads_whole for reader in readers)
 
 
 class Stream:
@@ -49,7 +52,7 @@ class Stream:
         """The shards, and a pickled copy of this stream that is ready to read any one of them."""
         sides = []
         for at, reader in enumerate(self._readers):
-            if not isinstance(reader, ShardedReader) or not is_built_in(reader):
+            if not isinstance(reader, ShardedReader):
                 raise NeedsWholeCorpus(f"the reader {type(reader).__name__} cannot divide its files")
             sides.append((reader, *reader._open(self._notes[at], predictions=at > 0)))
         shards, self._readings = divide(sides, workers), [reading for _, reading, _ in sides]
@@ -121,7 +124,7 @@ class _Source:
 
     def __init__(self, name: str, records: Iterator[Record], maker: LayerMaker) -> None:
         self._name, self._records, self._maker = name, records, maker
-        self._gap = 0
+        self._gap = self._paired = 0
         self.waiting = next(records, None)
 
     def add_layer(self, document: Document, stated_id: str | None) -> None:
@@ -130,9 +133,10 @@ class _Source:
             if record.sparse or record.ids_only or not record.annotated:
                 raise NeedsWholeCorpus("the predictions leave documents out, or have no spans")
             document.add_layer(self._name, self._maker.layer(record, document))
-            self.waiting, self._gap = next(self._records, None), 0
+            self.waiting, self._gap, self._paired = next(self._records, None), 0, self._paired + 1
             return
         self._gap += 1
-        if stated_id is None or (record is not None and (record.id is None or self._gap > _LONGEST_GAP)):
+        longest = min(_GAP_A_DOCUMENT * (self._paired + 1), _LONGEST_GAP)
+        if stated_id is None or (record is not None and (record.id is None or self._gap > longest)):
             raise NeedsWholeCorpus("the predictions are not in the gold's order")
         document.add_layer(self._name, self._maker.unanswered)

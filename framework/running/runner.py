@@ -8,7 +8,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from spanbench.framework.components import is_built_in
+from spanbench.framework.components import Mergeable, is_built_in
 from spanbench.framework.config.locations import slice_notes
 from spanbench.framework.config.pipeline import Pipeline
 from spanbench.framework.errors import CorpusError, SpanbenchError
@@ -73,7 +73,8 @@ def run_pipeline(
 
         jobs = checked_jobs(jobs, scheduler)
     results, obstacle = None, _obstacle_to_streaming(pipeline)
-    streams, wants_shards = not obstacle, jobs > 1 or scheduler is not None
+    # On Windows `jobs` is 0, also with a scheduler.
+    streams, wants_shards = not obstacle, jobs > 1 or (jobs == 1 and scheduler is not None)
     if streams and wants_shards:
         from spanbench.framework.running.sharding import run_in_shards
 
@@ -140,6 +141,8 @@ def _obstacle_to_streaming(pipeline: Pipeline) -> str | None:
     for step in (*pipeline.consumers, *pipeline.observers):
         if not (is_built_in(step.consumer) and step.consumer._can_stream):
             return f"'{step.name}' needs the corpus to be read through first"
+        if isinstance(step.consumer, Mergeable) and step.consumer._calls_plugins(pipeline.registry):
+            return f"'{step.name}' has a plugin's matcher or measure"
     return None
 
 

@@ -24,6 +24,7 @@ from spanbench.framework.running.consuming import Consumers, Progress
 from spanbench.framework.running.execution import ignores_batches
 from spanbench.framework.running.shard_work import Job, Summary, score_shard, setting_of
 from spanbench.framework.running.training.run import SeenTexts
+from spanbench.framework.running.whole_corpus import CorpusEngine
 from spanbench.framework.running.workers.pool import Workers, make_workers
 from spanbench.framework.running.workers.threads import DaemonThreads
 from spanbench.framework.running.workers.worker import pickled_without_models
@@ -57,6 +58,8 @@ def run_in_shards(
                 _merge_reports(engines, summary.engines)
                 if progress:
                     progress(f"{stream.name}, in shards", done, len(shards))
+            if len(stream) == 1:
+                raise NeedsWholeCorpus("a corpus of one document may have to be scored by its sentences")
             stream.finish(input_notes)
             seen.add_to(results, stream.name)
             consumers.end()
@@ -80,7 +83,8 @@ def _check(pipeline: Pipeline) -> None:
 def _can_be_sharded(step: Step) -> bool:
     """Its work may be thrown away and done again, so it must be neither paid for, random, nor expected to fail."""
     may_be_repeated = step.on_error == "fail" and spot_check_of(step) is not False and not makes_calls(step)
-    return may_be_repeated and not step.training and ignores_batches(step)
+    needs_corpus = step.training or isinstance(step.engine, CorpusEngine)
+    return may_be_repeated and not needs_corpus and ignores_batches(step)
 
 
 def _pickled(pipeline: Pipeline) -> bytes:

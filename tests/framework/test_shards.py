@@ -4,9 +4,13 @@ import json
 import os
 import pickle
 import random
+import signal
 import threading
 from collections import Counter
+from pathlib import Path
+from types import SimpleNamespace
 
+import cloudpickle
 import psutil
 import pytest
 
@@ -17,7 +21,8 @@ from spanbench.framework.config.loading import load_pipeline
 from spanbench.framework.input import files, shards, shelf
 from spanbench.framework.input.streaming import Stream
 from spanbench.framework.running import runner, sharding
-from spanbench.framework.running.workers import worker
+from spanbench.framework.running.tagging import Tagging
+from spanbench.framework.running.workers import pool, supervision, worker
 from spanbench.readers.formats.json import plain_lines
 from spanbench.readers.parsing import json_files
 
@@ -221,6 +226,92 @@ def test_what_only_the_whole_file_shows_is_seen_across_shards(three_ways, write,
     three_ways(lambda **more: spanbench.score(*paths, **more))
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda text: "\n" + text,
+        lambda text: "\ufeff" + text.replace("\n", "\r"),
+        lambda text: text.replace('"id"', f'"note": "{"x" * 70_000}", "id"', 2),
+    ],
+    ids=["blank first line", "BOM and CR", "long first line"],
+)
+def test_json_lines_are_divided_however_they_start(three_ways, write, change):
+    rng = random.Random(0)
+    gold, predicted = (change("".join(lines(rng, 24))) for _ in range(2))
+    paths = write("gold.jsonl", gold), write("predicted.jsonl", predicted + "\n" * 30)
+    assert three_ways(lambda **more: spanbench.score(*paths, **more))["run_in_shards"] == 1
+
+
+@pytest.mark.parametrize("sizes", [(24, 23), (24, 5), (23, 24), (5, 24)])
+def test_files_of_unequal_length_give_the_same_in_all_three_ways(three_ways, write, sizes):
+    paths = [write(f"{size}.jsonl", "".join(lines(random.Random(size), size))) for size in sizes]
+    three_ways(lambda **more: spanbench.score(*paths, **more))
+
+
+def test_a_corpus_of_one_document_is_resampled_by_sentence_beside_one_in_shards(three_ways, write):
+    spanbench.convert(write("one.conll", "TP53 B-X\nbinds O\n\n" * 30), "one", to="xmi")
+    write("many.jsonl", "".join(lines(random.Random(0), 24)))
+    corpora = {"many": {"use": "jsonl", "with": {"path": "many.jsonl"}}, "one": {"use": "xmi", "with": {"path": "one"}}}
+    consumers = {"mentions": {"use": "spans", "with": {"resamples": 100}}}
+    content = {"corpora": corpora, "engines": {"words": {"use": "tokens"}}, "consumers": consumers}
+    pipeline = load_pipeline(write("config.yaml", json.dumps(content)), make_registry())
+    with Tagging(pipeline) as tagging:
+        three_ways(lambda **more: runner.run_pipeline(pipeline, Path(), tagging=tagging, **more))
+
+
+def documents(numbers):
+    return [spanbench.Document(str(number), TEXT, gold=[spanbench.Mention(0, 4)]) for number in numbers]
+
+
+def test_a_programs_own_reader_is_read_once_whatever_the_order():
+    class Once(spanbench.Reader):
+        def read(self, notes):
+            return gold
+
+    gold = iter(documents(range(200)))
+    assert spanbench.score(Once(), documents(range(200)[::-1])).get(matcher="strict").tp == 200
+
+
+def test_a_programs_own_matcher_sees_each_pair_once_whatever_the_order():
+    def judge(gold, predicted):
+        pairs.append((gold, predicted))
+        return True
+
+    pairs = []
+    spanbench.score(documents(range(4)), documents([0, 1, 3, 2]), match=judge)
+    assert len(pairs) == 4
+
+
+@pytest.mark.parametrize(
+    ("predicted", "streamed"), [(range(300)[::-1], 50), ([*range(10), *range(200, 300)], 300)], ids=["turned", "gap"]
+)
+def test_another_order_wastes_little_work(monkeypatch, predicted, streamed):
+    seen, stream = [], Stream.documents
+    monkeypatch.setattr(Stream, "documents", lambda self: (seen.append(each) or each for each in stream(self)))
+    assert spanbench.score(documents(range(300)), documents(predicted)).get(matcher="strict").tp == len(predicted)
+    assert len(seen) == streamed
+
+
+def test_on_windows_a_scheduler_starts_no_workers(stored_run, monkeypatch):
+    monkeypatch.setattr(pool, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(sharding, "make_workers", lambda *_: pytest.fail("workers need fcntl"))
+    assert spanbench.score("gold.jsonl", "gold.jsonl", scheduler="unused").get(matcher="strict").f1 == 1
+
+
+@pytest.mark.slow
+def test_ctrl_c_does_not_reach_a_worker_that_is_starting(capfd):
+    starting = supervision.Worker(threading.Event())
+    starting._start()
+    try:
+        os.kill(starting._process.pid, signal.SIGINT)
+        # Once it works, nothing is blocked for the programs that it starts.
+        blocked = cloudpickle.dumps(lambda tick: signal.pthread_sigmask(signal.SIG_BLOCK, ()))
+        assert pickle.loads(starting.call(blocked, 60)) == set()
+    finally:
+        starting.stop()
+    assert not capfd.readouterr().err
+
+
 @pytest.fixture
 def stored_run(write):
     """A config whose layers are all stored."""
@@ -393,8 +484,13 @@ def test_shards_never_mix_a_stale_cache_with_new_answers(experiment, small_shard
 
 @pytest.mark.parametrize(
     "engine",
-    [{"use": "batched"}, {"use": "unruly", "on_error": "skip"}, {"use": "unruly", "spot_check": False}],
-    ids=["sees its batch", "may fail", "is paid for"],
+    [
+        {"use": "batched"},
+        {"use": "unruly", "on_error": "skip"},
+        {"use": "unruly", "spot_check": False},
+        {"use": "c-value"},
+    ],
+    ids=["sees its batch", "may fail", "is paid for", "needs the corpus"],
 )
 def test_some_engines_are_never_run_on_shards(experiment, engine):
     pipeline = load_pipeline(experiment.config(a=engine), make_registry())

@@ -1,6 +1,7 @@
 """Starts worker processes, watches them at work, and stops them with all that they started."""
 
 import fcntl
+import multiprocessing.resource_tracker
 import os
 import pickle
 import queue
@@ -14,6 +15,7 @@ from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, Pipe, wait
 from typing import Any, NamedTuple
 
+import loky.backend.resource_tracker
 from loky.backend.process import LokyProcess
 
 from spanbench.framework.display import TAIL_BYTES, how_it_ended, last_lines
@@ -104,7 +106,7 @@ class Worker:
         # With one seed, an engine that walks through a set gives the same answers in every worker.
         environment = {"PYTHONHASHSEED": os.environ.get("PYTHONHASHSEED", "0")}
         try:
-            with _starting, _safe_path() as added:
+            with _starting, _safe_path() as added, _ctrl_c_blocked():
                 process = LokyProcess(target=serve, args=(*theirs, added), env=environment)
                 process.start()
         except OSError as error:
@@ -199,6 +201,19 @@ def _safe_path() -> Iterator[list[str]]:
     finally:
         for name in added:
             del os.environ[name]
+
+
+@contextmanager
+def _ctrl_c_blocked() -> Iterator[None]:
+    """A process inherits this, and so prints no traceback while it is still in the terminal's group."""
+    # loky would start these two, which lifts the block.
+    multiprocessing.resource_tracker.ensure_running()
+    loky.backend.resource_tracker.ensure_running()
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _read(pipe: Connection) -> bytes:

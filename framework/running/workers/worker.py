@@ -82,6 +82,10 @@ def serve(
     -1. A request is then answered with its error, or None. A request with no task is a function to call.
     """
     os.setsid()
+    # Ctrl-C was blocked until here. One that came meanwhile is the run's to act on, and is dropped.
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
+    signal.signal(signal.SIGINT, handler)
     # What was set up for loky is not for the programs and processes that an engine starts.
     for variable in added:
         del os.environ[variable]

@@ -45,6 +45,8 @@ class Answers(FileReader):
     only_predictions: ClassVar[bool] = True
     last_resort: ClassVar[bool] = True
     wins_over: ClassVar[tuple[str, ...]] = ("jsonl", "dataset", "conll", "bc2gn", "token-tag", "text")
+    # Answers often come in the order in which they were finished, and placing them is most of the work.
+    _reads_whole = True
 
     labels: tuple[str, ...] = ()
     marks: str | None = None

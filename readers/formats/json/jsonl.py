@@ -27,7 +27,8 @@ from spanbench.readers.parsing.json_files import is_json, json_format, json_item
 
 _SUFFIXES = {".jsonl", ".ndjson"}
 _PROBED_FILES = 40
-_FIRST_OBJECT = re.compile(r"\{.*\}\s*\n\{")
+# An object on a line of its own, or on one that is longer than the start of the file that is looked at.
+_FIRST_OBJECT = re.compile(r"\s*\{.*(?:\} *\n|\Z)")
 _PLAIN_DEPTH = 4
 
 
@@ -95,7 +96,7 @@ class Jsonl(ShardedReader):
 
 @dataclass(frozen=True, kw_only=True)
 class Doccano(Jsonl):
-    """doccano's JSONL export, old or current. It is `jsonl`, with offsets that usually count UTF-16 bundles."""
+    """doccano's JSONL export, old or current. It is `jsonl`, with offsets that usually count UTF-16 units."""
 
     _is_doccano: ClassVar[bool] = True
 

@@ -56,6 +56,8 @@ class LabelStudio(TwoSidedReader):
     id_field: str | None = None
     from_name: str | None = None
 
+    _reads_whole = True
+
     @classmethod
     def recognizes(cls, probe: Probe) -> bool:
         return bool(fitting_suffixes(probe, _fits))
