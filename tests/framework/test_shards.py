@@ -248,9 +248,10 @@ def test_files_of_unequal_length_give_the_same_in_all_three_ways(three_ways, wri
     three_ways(lambda **more: spanbench.score(*paths, **more))
 
 
-def test_a_corpus_of_one_document_is_resampled_by_sentence_beside_one_in_shards(three_ways, write):
+def test_a_corpus_of_one_document_is_resampled_by_sentence_beside_one_in_shards(three_ways, write, monkeypatch):
+    monkeypatch.setattr(shards, "_LEAST_BYTES", 10_000)
     spanbench.convert(write("one.conll", "TP53 B-X\nbinds O\n\n" * 30), "one", to="xmi")
-    write("many.jsonl", "".join(lines(random.Random(0), 24)))
+    write("many.jsonl", "".join(lines(random.Random(0), 200)))
     corpora = {"many": {"use": "jsonl", "with": {"path": "many.jsonl"}}, "one": {"use": "xmi", "with": {"path": "one"}}}
     consumers = {"mentions": {"use": "spans", "with": {"resamples": 100}}}
     content = {"corpora": corpora, "engines": {"words": {"use": "tokens"}}, "consumers": consumers}
