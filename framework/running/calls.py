@@ -15,7 +15,8 @@ from spanbench.framework.components import Engine
 from spanbench.framework.costs import Call, Cost, Reply, Usage
 from spanbench.framework.errors import EngineError, wrap_errors
 from spanbench.framework.model import Document, Layer, Mention
-from spanbench.framework.running.cache.layers import LayerCache, to_json
+from spanbench.framework.running.cache.layer_json import to_json
+from spanbench.framework.running.cache.layers import LayerCache
 from spanbench.framework.running.execution import run_engine
 from spanbench.framework.running.failures import MOST_IN_A_ROW, too_many_failures
 from spanbench.framework.running.training.folds import CrossValidated

@@ -15,7 +15,8 @@ from spanbench.framework.errors import ConfigError, EngineError, wrap_errors
 from spanbench.framework.model import Document, Layer
 from spanbench.framework.notes import Notes
 from spanbench.framework.running.cache.fingerprints import Fingerprints
-from spanbench.framework.running.cache.layers import LayerCache, layer_to_json
+from spanbench.framework.running.cache.layer_json import layer_to_json
+from spanbench.framework.running.cache.layers import LayerCache
 from spanbench.framework.running.cache.step_cache import StepCache
 from spanbench.framework.running.calls import Caller, answer_cache, makes_calls, payer
 from spanbench.framework.running.execution import Watcher, engine_view, finish_layer, stream_layers

@@ -8,7 +8,8 @@ import pytest
 import spanbench
 from spanbench.framework.config.locations import cache_folder
 from spanbench.framework.model import Layer, Mention
-from spanbench.framework.running.cache.layers import LayerCache, layer_from_json, layer_to_json
+from spanbench.framework.running.cache.layer_json import layer_from_json, layer_to_json
+from spanbench.framework.running.cache.layers import LayerCache
 from spanbench.framework.uima.external import ExternalAnnotations, Structure
 
 

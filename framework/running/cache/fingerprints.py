@@ -15,7 +15,7 @@ from spanbench.framework.errors import wrap_errors
 from spanbench.framework.input.files import archive_of
 from spanbench.framework.model import Document
 from spanbench.framework.registry import KINDS, Kind, Registry
-from spanbench.framework.running.cache.layers import stored_layer, to_json
+from spanbench.framework.running.cache.layer_json import stored_layer, to_json
 from spanbench.framework.running.cache.sources import Code, Sources, files_below
 from spanbench.framework.steps import BaseAggregate, Step
 from spanbench.framework.storage.manifest import file_digest

@@ -16,7 +16,8 @@ from spanbench.framework.model import Document, Layer, Mention, Relation
 from spanbench.framework.notes import Notes
 from spanbench.framework.relations import unscored
 from spanbench.framework.running.cache.fingerprints import Fingerprint, file_state, stamp
-from spanbench.framework.running.cache.layers import LayerCache, layer_from_json
+from spanbench.framework.running.cache.layer_json import layer_from_json
+from spanbench.framework.running.cache.layers import LayerCache
 from spanbench.framework.running.failures import Attempt, answer_all
 from spanbench.framework.steps import Step
 

@@ -16,7 +16,8 @@ from spanbench.framework.errors import EngineError, OutputError, SpanbenchError,
 from spanbench.framework.model import GOLD, Document
 from spanbench.framework.notes import Notes
 from spanbench.framework.running.cache.fingerprints import Fingerprints
-from spanbench.framework.running.cache.layers import clearing, layer_to_json, to_json
+from spanbench.framework.running.cache.layer_json import layer_to_json, to_json
+from spanbench.framework.running.cache.layers import clearing
 from spanbench.framework.steps import Step
 from spanbench.framework.storage.manifest import digest
 from spanbench.framework.storage.staging import staged, unwritable

@@ -25,7 +25,7 @@ from spanbench.framework.errors import ConfigError, SpanbenchError, describe_exc
 from spanbench.framework.model import Document
 from spanbench.framework.registry import Registry
 from spanbench.framework.running.cache.fingerprints import Fingerprints, unloaded_state
-from spanbench.framework.running.cache.layers import layer_to_json
+from spanbench.framework.running.cache.layer_json import layer_to_json
 from spanbench.framework.running.execution import OutOfStep, Watcher, stream_layers
 from spanbench.framework.steps import Step
 

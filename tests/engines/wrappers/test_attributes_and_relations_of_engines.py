@@ -12,7 +12,7 @@ from spanbench.framework.labels import LabelRules
 from spanbench.framework.model import UNRELATED_SENTENCES, Layer
 from spanbench.framework.running.by_sentence import run_by_sentence
 from spanbench.framework.running.cache.fingerprints import Fingerprint
-from spanbench.framework.running.cache.layers import layer_from_json, layer_to_json
+from spanbench.framework.running.cache.layer_json import layer_from_json, layer_to_json
 from spanbench.framework.running.execution import run_engine
 
 TEXT = "α MDM2 binds TP53."
