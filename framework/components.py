@@ -82,6 +82,11 @@ class Reader(Component):
         """Whether the probed file or folder is in this format."""
         return False
 
+    @classmethod
+    def _recognizes_unclaimed(cls, probe: "Probe") -> bool:
+        """Asked only where no reader recognises the path."""
+        return False
+
 
 _AnyReader = TypeVar("_AnyReader", bound=Reader)
 

@@ -40,6 +40,13 @@ readers:
     files: {a.csv: "label,start,end,doc_id,score\nGene,0,4,7,0.5\n\"Disease\",8,12,7,1\n"}
   table:
     files: {a.csv: "Run 3\ndoc_id;text;label;start;end;score;negated\n7;\"Qel2 in\ngout\";Gene;0;4;0,5;yes\n8;No.;;;;;\n"}
+  sentence-rows:
+    format: dataset
+    files: {a.csv: ",id,tokens,ner_tags\n0,a,\"['Ada', 'a\\\\b']\",['B-PER' 'O']\n1,b,\"[\"\"York\"\"]\",[np.str_('B-LOC')]\n"}
+  sentence-rows-with-spaces:
+    format: dataset
+    commands: [score bad/a.tsv, compare bad/a.tsv --resamples 100]
+    files: {a.tsv: "id\tsentence\tgold\tbert\tcrf\n0\tsee Ada\tO B-PER\tO B-PER\tO O\n1\tin New York\tO B-LOC I-LOC\tO O B-LOC\tO O O\n"}
   table-with-tabs:
     format: table
     files: {a.tsv: "pmid\tstart\tend\ttext\ttype\tmesh\n7\t0\t3\t\"a\"\tGene\tD1|D2\n# note\n8\t8\t12\tgout\tDisease\t\n"}

@@ -84,10 +84,10 @@ def recognize(
 ) -> str:
     """`otherwise` is the format of what no reader claims."""
     probe = Probe(path, encoding)
-    fitting = []
+    fitting, asked = [], {}
     for name in _candidates(probe, registry):
         try:
-            reader_class = registry.get("reader", name)
+            reader_class = asked[name] = registry.get("reader", name)
         except ConfigError:
             continue  # One broken plugin must not stop other formats from being read.
         with wrap_errors(f"the reader '{name}'"):
@@ -96,6 +96,7 @@ def recognize(
     beaten = {other for name in fitting for other in registry.get("reader", name).wins_over}
     fitting = [name for name in fitting if name not in beaten]
     fitting = [name for name in fitting if not registry.get("reader", name).last_resort] or fitting
+    fitting = fitting or [name for name in asked if asked[name]._recognizes_unclaimed(probe)]
     if len(fitting) == 1:
         return fitting[0]
     if fitting:
@@ -125,6 +126,7 @@ def recognize(
     if suffix == ".csv":
         hint = (
             "A table of spans needs a header such as doc_id, start, end, label, with offsets that count characters. "
-            f"Name other columns as in --with columns.begin=From. If it is no such table: {hint}"
+            "Name other columns as in --with columns.begin=From. "
+            f"A table of sentences needs a column named tokens, and one of tags. If it is no such table: {hint}"
         )
     raise CorpusError("its format is not recognised", path=path, hint=hint)

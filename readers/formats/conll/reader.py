@@ -13,7 +13,7 @@ from spanbench.framework.input.files import File, Probe, files_in
 from spanbench.framework.input.record import Record
 from spanbench.framework.input.tags import OUTSIDE, TagDecoder, has_scheme
 from spanbench.framework.model import UNRELATED_SENTENCES
-from spanbench.framework.notes import Notes
+from spanbench.framework.notes import Notes, Routine
 from spanbench.readers.formats.conll.blocks import stretches
 from spanbench.readers.formats.conll.columns import (
     RANGE_OR_EMPTY_NODE,
@@ -38,6 +38,7 @@ _DOCUMENT_ID = re.compile(r"# doc_id = (.+)")
 _NEW_DOCUMENT = re.compile(r"# +(?:newdoc|(?:newdoc id|(?:\w+:)?document_id) *= *(.+))")
 # WebAnno TSV 2 passes for CoNLL, but not where it has several tags in a cell.
 _STACKED_WEBANNO_2 = re.compile(r"\s*# (?:de\.tudarmstadt|webanno\.custom)\..*\|[BI]-", re.DOTALL)
+_SEVERAL_TAGS = re.compile(r"(?:O|[BIESLU]-\S+)(?: (?:O|[BIESLU]-\S+))+")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,7 +78,7 @@ class Conll(TwoSidedReader):
     def _labels_by_column(self) -> tuple[dict[str, set[str]], tuple[str, ...]]:
         """The labels under each header, and the headers of the two columns that `conlleval_columns` takes."""
         for file in corpus_files(self.path, self.encoding, _fits, Notes(), annotator=self.annotator):
-            if (layout := find_layout(file.head(self.encoding))).header and layout.columns > 2:
+            if (layout := _layout_of(file, self.encoding)).header and layout.columns > 2:
                 pair = layout.last_tags - 1, layout.last_tags
                 with suppress(CorpusError):  # It is raised again if these two are all that is read.
                     pair = gold_and_predicted(layout)
@@ -100,7 +101,7 @@ class Conll(TwoSidedReader):
             token=self.token_column, tag=self.tag_column, nested=self.nested_column, score=self.score_column
         )
         for file in files:
-            layout = find_layout(file.head(self.encoding))
+            layout = _layout_of(file, self.encoding)
             try:
                 columns = choose_columns(layout, choice, notes, predictions=predictions)
             except CorpusError as error:
@@ -121,7 +122,7 @@ class Conll(TwoSidedReader):
     ) -> Iterator[Record]:
         tag_at = columns.tags[0]
         sampled_tags = set(layout.column(tag_at))
-        notes.count("header and title lines, skipped", times=layout.preamble)
+        notes.count(Routine("header and title lines, skipped"), times=layout.preamble)
         new_draft = partial(Draft, file, columns, decoder, notes, with_lines)
         draft = new_draft(line=1, marked=False)
         in_blocks = layout.is_plain and columns.is_plain and not with_lines
@@ -176,10 +177,20 @@ def conlleval_columns(path: Path, encoding: str) -> tuple[int, int]:
     """The `tag_column` of the gold and of the predictions, where `path` holds both."""
     for file in corpus_files(path, encoding, _fits, Notes()):
         try:
-            return gold_and_predicted(find_layout(file.head(encoding)))
+            return gold_and_predicted(_layout_of(file, encoding))
         except CorpusError as error:
             raise error.at(file.path) from None
     return -2, -1
+
+
+def _layout_of(file: File, encoding: str) -> Layout:
+    layout = find_layout(file.head(encoding))
+    cells = layout.column(layout.tag_at) if layout.columns > 1 else []
+    # "B-PER O O" would pass for one tag with the label "PER O O".
+    if 2 * sum(" " in cell and _SEVERAL_TAGS.fullmatch(cell) is not None for cell in cells) > len(cells):
+        hint = "Give --format dataset, and a header such as tokens,gold,bert."
+        raise CorpusError("has a sentence's tags in each row, where CoNLL has one tag", path=file.path, hint=hint)
+    return layout
 
 
 def _fits(head: str) -> bool:

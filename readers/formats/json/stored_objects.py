@@ -1,4 +1,4 @@
-"""Binary files with a record for each document. They are read as the JSON Lines that they stand for."""
+"""Files with a record for each document. They are read as the JSON Lines that they stand for."""
 
 import zlib
 from collections.abc import Iterator
@@ -11,6 +11,7 @@ from spanbench.framework.limits import check_unpacked
 from spanbench.framework.notes import Notes
 from spanbench.readers.formats.json.jsonl import Jsonl
 from spanbench.readers.formats.json.mapping import Offsets
+from spanbench.readers.formats.json.sentence_rows import holds_sentences, sentence_rows
 from spanbench.readers.formats.table.header import header_of
 from spanbench.readers.parsing.binary_tables import (
     COLUMNAR,
@@ -32,6 +33,7 @@ class Dataset(Jsonl):
     """Parquet or Arrow with a row for each document, as `to_parquet` and `save_to_disk` of Hugging Face write them.
 
     The columns and parameters are those of `jsonl`. Class numbers get their stored names. Needs the extra `tables`.
+    It also reads, with no extra, one CSV or TSV file whose rows are sentences with their tokens and tags.
     """
 
     wins_over: ClassVar[tuple[str, ...]] = (*TEXT_FORMATS, "jsonl")
@@ -41,7 +43,14 @@ class Dataset(Jsonl):
         files = binary_files(probe.files, COLUMNAR)
         return bool(files) and header_of(column_names(files[0])) is None
 
+    @classmethod
+    def _recognizes_unclaimed(cls, probe: Probe) -> bool:
+        return len(probe.files) == 1 and holds_sentences(probe.heads[0])
+
     def _files(self, notes: Notes) -> list[File]:
+        probe = Probe(self.path, self.encoding)
+        if not probe.suffixes & COLUMNAR and self._recognizes_unclaimed(probe):
+            return [json_lines(sentence_rows(probe.files[0], self.encoding), probe.files[0].path)]
         return [json_lines(columnar_rows(file), file.path) for file in _own(self, COLUMNAR)]
 
 

@@ -31,7 +31,7 @@ _PROBED_ROWS = 30
 # Where one of these varies, the rows are not one party's mentions.
 SELECTING = ("annotator", "system", "model", "answer", "accepted", "rejected", "is_correct", "correct", "keep")
 # The numbers of the rows, as pandas writes and reads them.
-_ROW_NUMBERS = re.compile(r"|unnamed:_\d+|__index_level_\d+__")
+ROW_NUMBERS = re.compile(r"|unnamed:_\d+|__index_level_\d+__")
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Header:
     def others(self) -> dict[str, int]:
         """The columns that hold no known part."""
         free = (pair for pair in enumerate(self.names) if pair[0] not in self.places.values())
-        return {name: at for at, name in free if not _ROW_NUMBERS.fullmatch(name)}
+        return {name: at for at, name in free if not ROW_NUMBERS.fullmatch(name)}
 
     @property
     def starts_as_pubtator(self) -> bool:

@@ -14,7 +14,7 @@ from spanbench.api.reading import (
     named_systems,
 )
 from spanbench.api.scorer import scorer_for, scorer_options
-from spanbench.api.side_by_side import Sides, note_one_column, sides_in
+from spanbench.api.side_by_side import Sides, check_format, note_one_column, sides_in
 from spanbench.api.stored_predictions import ScoreOptions, each_system, stored_corpus
 from spanbench.api.system_folders import is_run_folder, runs_at
 from spanbench.consumers.analysis import SUSPECT_COLUMNS
@@ -102,6 +102,8 @@ def compare(
     if any(map(_is_run, (gold, *systems))):
         results = _compare_runs(gold, systems, options, statistics)
     elif len(named_systems(systems)) < 2:
+        if not predictions and is_path(gold) and not Path(gold).is_dir():
+            check_format(Path(gold), options)
         hint = (
             "Give the gold and two or more predictions, or run folders, or one file with a column named gold and one "
             "for each system. For the systems in a folder, try FOLDER/*. "

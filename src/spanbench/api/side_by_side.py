@@ -38,7 +38,7 @@ def sides_in(source: Source, options: ScoreOptions, notes: Notes) -> Sides:
     source = list(source) if isinstance(source, Iterator) else source
     path = Path(source) if is_path(source) else None
     gold_side, pred_side = _sides(options)
-    parameter, labels, conlleval = _columns(source, gold_side, options)
+    parameter, labels, conlleval, format = _columns(source, gold_side, options)
     gold_given, pred_given = (Node.of(side["options"].get(parameter)) for side in (gold_side, pred_side))
     if gold_given.value is not None:
         golds = [name for name in labels if name.lower() == gold_given.text.lower()]
@@ -74,9 +74,14 @@ def sides_in(source: Source, options: ScoreOptions, notes: Notes) -> Sides:
     registry, readers = make_registry(options.get("plugins", ())), {}
     for name in names:
         own: ReadOptions = {**pred_side, "options": {parameter: name, **pred_side["options"]}}
-        own["format"] = "conll" if conlleval else "jsonl"
+        own["format"] = format
         readers[name if len(names) > 1 else "predicted"] = as_reader(source, name, registry, own, predictions=True)
     return Sides(source, [readers], {"gold_options": {**gold_side["options"], parameter: gold}}, list(labels))
+
+
+def check_format(path: Path, options: ScoreOptions) -> None:
+    """Raise the reason, if there is one, for which `sides_in` could not look into this file."""
+    as_reader(path, "gold", make_registry(options.get("plugins", ())), _sides(options)[0])
 
 
 def note_one_column(gold: Source, systems: Sequence[Source], options: ScoreOptions, notes: Notes) -> None:
@@ -84,7 +89,7 @@ def note_one_column(gold: Source, systems: Sequence[Source], options: ScoreOptio
     if not is_path(gold) or not any(is_path(own) and Path(own).resolve() == Path(gold).resolve() for own in systems):
         return
     gold_side, pred_side = _sides(options)
-    parameter, labels, _ = _columns(gold, gold_side, options)
+    parameter, labels, _, _ = _columns(gold, gold_side, options)
     ours, theirs = (Node.of(side["options"].get(parameter)).value for side in (gold_side, pred_side))
     if len(labels) > 1 and theirs is not None and (theirs == ours if ours else GOLD_NAME.fullmatch(str(theirs))):
         notes.add(
@@ -102,22 +107,25 @@ def _sides(options: ScoreOptions) -> tuple[ReadOptions, ReadOptions]:
 
 def _columns(
     source: Source, side: ReadOptions, options: ScoreOptions
-) -> tuple[str, dict[str, set[str]], tuple[str, ...]]:
-    """The parameter that picks a column, the labels of each that holds mentions, and the two that conlleval takes."""
+) -> tuple[str, dict[str, set[str]], tuple[str, ...], str]:
+    """The parameter that picks a column, the labels in each, the two that conlleval takes, and the format."""
     parameter, labels, conlleval = "field", dict[str, set[str]](), tuple[str, ...]()
-    reader = None
+    reader, format = None, "conll"
     with suppress(SpanbenchError):  # It is reported when the source is read in earnest.
         reader = as_reader(source, "gold", make_registry(options.get("plugins", ())), side)
     if isinstance(reader, Conll):
         parameter, (labels, conlleval) = "tag_column", reader._labels_by_column()
     elif reader:
         from spanbench.readers.formats.json.jsonl import Jsonl
+        from spanbench.readers.formats.json.stored_objects import Dataset
         from spanbench.readers.formats.json.unusual_key import labels_by_key
 
         if isinstance(reader, Jsonl):
+            format = "dataset" if isinstance(reader, Dataset) else "jsonl"
             labels = labels_by_key(reader._files(Notes()), reader.encoding)
     renamed = options.get("map") or {}
-    return parameter, {name: {renamed.get(label, label) for label in labels[name]} for name in labels}, conlleval
+    labels = {name: {renamed.get(label, label) for label in labels[name]} for name in labels}
+    return parameter, labels, conlleval, format
 
 
 def _akin(labels: Mapping[str, set[str]], anchor: str) -> list[str]:

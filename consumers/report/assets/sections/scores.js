@@ -88,7 +88,7 @@ function ranksCard(group, at) {
     fill(verdict, pairs.length
       ? [el("b", `${counted(pairs.length, "pair changes", "pairs change")} places with the ${varies}: `),
         pairs.map((pair) => pair.join(" and ")).join("; "), "."]
-      : `No pair of systems changes places with the ${varies}.`);
+      : columns.length > 1 ? `No pair of systems changes places with the ${varies}.` : "");
   }
 
   refresh();
