@@ -23,6 +23,8 @@ _PLACE = ("corpus", "consumer", "system", "measure", "matcher", "label", "signat
 def add_measurements(
     evaluation: Evaluation, context: Context, *, resamples: int, seed: int, test: "Test | None"
 ) -> None:
+    if not evaluation.measure_tallies:
+        return
     table = evaluation.document_counts()
     place = {"corpus": context.corpus, "consumer": context.name}
     rows: list[Row] = []
