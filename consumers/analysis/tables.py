@@ -74,7 +74,8 @@ def _class_table(place: str, systems: Sequence[Row]) -> Table:
 def _confusion(caption: str, cells: Sequence[Row]) -> Iterator[Table]:
     labels = sorted({cell[side] for cell in cells for side in ("gold", "predicted")} - {None})
     if 1 < len(labels) <= MOST_LABELS:
-        yield replace(confusion_table(caption, cells, [*labels, None]), outputs=["terminal"])
+        remark = "Only labels count here, so the diagonal also holds mentions with wrong boundaries."
+        yield replace(confusion_table(caption, cells, [*labels, None]), remark=remark, outputs=["terminal"])
 
 
 def _listed(names: Sequence[Row]) -> str:

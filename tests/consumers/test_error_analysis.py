@@ -139,3 +139,9 @@ def test_the_classes_add_up_to_the_strict_score(data, alternatives):
     correct = classes.pop("correct")
     wrong = [sum(counts[side] for counts in classes.values()) for side in ("predicted", "gold")]
     assert [correct["gold"], *wrong] == [score.tp, score.fp, score.fn]
+
+
+def test_the_confusion_of_labels_says_that_it_ignores_boundaries(write, cli):
+    gold = write("gold.conll", "Ada B-PER\nKing I-PER\nin O\nRome B-LOC\n")
+    predicted = write("predicted.conll", "Ada B-PER\nKing O\nin O\nRome B-LOC\n")
+    assert "the diagonal also holds mentions with wrong" in cli("score", gold, predicted, "--errors", "e.tsv").stdout

@@ -59,3 +59,10 @@ def test_tags_need_tokens_which_may_be_called_words(key):
         spanbench.score(GOLD, [{key: TAGS[1]}])
     named = {"mapping": {"tokens": "toks"}, "field": key}
     assert spanbench.score(GOLD, [{"toks": WORDS["tokens"], key: TAGS[1]}], match="strict", pred_options=named).get().tp
+
+
+def test_a_text_under_another_key_is_pointed_out_with_an_option_that_works(write, cli):
+    records = [{"id": n, "sentence": "Ada left", "spans": [{"start": 0, "end": 3, "label": "PER"}]} for n in range(3)]
+    path = write("gold.jsonl", records)
+    assert sum("--with mapping.text=sentence" in note for note in cli("score", path, path, "--json").json["notes"]) == 1
+    assert cli("score", path, path, "--with", "mapping.text=sentence", "--json").json["notes"] == []

@@ -11,6 +11,8 @@ from spanbench.framework.input.metadata import as_metadata
 from spanbench.framework.notes import Notes
 
 _NAMED_KEYS = 30
+# These often hold the text, but also a number or a name, so they are only pointed out.
+TEXT_LIKE_KEYS = ("sentence", "sent", "content", "body", "passage", "abstract", "tweet", "utterance")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,7 +10,7 @@ import msgspec
 from spanbench.framework.input.record import Record
 from spanbench.framework.model import new_mention
 from spanbench.framework.notes import Notes
-from spanbench.readers.formats.json.keys import Keys, metadata_from
+from spanbench.readers.formats.json.keys import TEXT_LIKE_KEYS, Keys, metadata_from
 
 # Those keys for spans that are no sign of doccano.
 _SPAN_KEYS = ("spans", "entities", "ents", "mentions", "annotations")
@@ -84,6 +84,8 @@ def shape_of(keys: tuple[str, ...], spans_key: str) -> Shape | None:
     """None unless the keys are all plain."""
     others = set(keys) - {"text", spans_key}
     if spans_key not in _SPAN_KEYS or spans_key not in keys or others & _TELLING_KEYS:
+        return None
+    if "text" not in keys and not others.isdisjoint(TEXT_LIKE_KEYS):
         return None
     return Shape(keys, spans_key) if all(key.isidentifier() and key.islower() for key in others) else None
 

@@ -11,7 +11,16 @@ from spanbench.framework.input.record import Record
 from spanbench.framework.input.tags import TagDecoder
 from spanbench.framework.input.units import UNITS_BY_NAME
 from spanbench.framework.notes import Notes
-from spanbench.readers.formats.json.keys import Keys, filled, how_to_give, how_to_map, metadata_from, note_unread, take
+from spanbench.readers.formats.json.keys import (
+    TEXT_LIKE_KEYS,
+    Keys,
+    filled,
+    how_to_give,
+    how_to_map,
+    metadata_from,
+    note_unread,
+    take,
+)
 from spanbench.readers.formats.json.spans import SPAN_HINT, SpanReader, has_offsets
 from spanbench.readers.formats.json.tokens import (
     StatedTokens,
@@ -245,6 +254,12 @@ class RecordReader:
             for key in rivals:
                 if not _NOT_PREDICTED.search(key):
                     raise self._two_keys(read, key)
+        for key in TEXT_LIKE_KEYS if record.text is None and not self._predictions else ():
+            if isinstance(entries.get(key), str):
+                self._notes.add(
+                    f"it has no key `text`, so errors are shown without their words; if `{key}` holds the text, "
+                    f"rename it or give --with mapping.text={key}"
+                )
         unread = [key for key in filled(entries) if key in rivals or key in _SEGMENTS]
         note_unread(unread, "documents", self._notes)
         record.metadata = metadata_from({key: entries[key] for key in entries if key not in unread}, self._notes)
