@@ -75,14 +75,13 @@ class OffsetCheck:
         if text is None:
             return self._without_text(record, document)
         converted = record.mentions if record.units[0] is _CODE_POINTS else _converted(record, text)
-        unsure = None if converted is None else _with_unusual_edges(converted, record.stated, text)
-        if converted is not None and unsure == []:
+        if converted is not None and (unusual := _with_unusual_edges(converted, record.stated, text)) is not None:
+            if unusual:
+                first_crlf = text.find("\r\n")
+                for each in unusual:
+                    self._note_odd_edges(each, document, text, first_crlf)
             return tuple(converted)
         first_crlf = text.find("\r\n")
-        if converted is not None and unsure:
-            for each in unsure:
-                self._note_odd_edges(each, document, text, first_crlf)
-            return tuple(converted)
         reading = _read(record, text, record.units[0])
         if any(reading.verdicts) and not text.isascii():
             # Another unit must make more mentions agree, and not merely bring a stray span inside the text.

@@ -80,9 +80,9 @@ def run_pipeline(
 
         cache = tagging is not None and tagging.has_cache
         try:
-            return _finished(
-                pipeline, *run_in_shards(pipeline, folder, progress, jobs=jobs, scheduler=scheduler, cache=cache)
-            )
+            merged, *noted = run_in_shards(pipeline, folder, progress, jobs=jobs, scheduler=scheduler, cache=cache)
+            _note_slices(pipeline, slices := Notes())
+            return _finished(pipeline, merged, slices, *noted)
         except CorpusError as error:
             obstacle = error.message
     if streams and not pipeline.steps:
@@ -160,7 +160,7 @@ def _run_streaming(pipeline: Pipeline, folder: Path, progress: Progress | None) 
 
 
 def _finished(pipeline: Pipeline, results: Results, *noted: Notes) -> Results:
-    _note_slices(pipeline, notes := Notes())
+    notes = Notes()
     for part in noted:
         notes._extend(part)
     # A consumer's further steps are named only where it looks at them.

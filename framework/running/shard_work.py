@@ -19,6 +19,7 @@ from spanbench.framework.running.consuming import Consumers
 from spanbench.framework.running.tagging import Tagging
 from spanbench.framework.running.training.run import SeenTexts, remembered_texts
 from spanbench.framework.storage.manifest import package_versions
+from spanbench.framework.training_texts import TrainingTexts
 
 
 class Job(NamedTuple):
@@ -51,7 +52,7 @@ def _release() -> str | None:
 
 def score_shard(job: Job, unread: bytes, shard: Shard, tick: Callable[[int | None], None]) -> Summary:
     """`unread` is the corpus's pickled stream. `tick` tells the run that the worker is not hung."""
-    pipeline, fingerprints, setting = _loaded(job.pipeline)
+    pipeline, fingerprints, setting, remembered = _loaded(job.pipeline)
     if setting != job.setting:
         raise NeedsWholeCorpus("a worker has another version of spanbench, or other files or libraries for an engine")
     stream, seen = pickle.loads(unread), SeenTexts()
@@ -61,7 +62,7 @@ def score_shard(job: Job, unread: bytes, shard: Shard, tick: Callable[[int | Non
         if pipeline.steps:
             annotate = partial(tagging.annotate, notes=consumers.corpus_notes, corpus=stream.name)
             documents = annotate_by_sentence(documents, annotate, consumers.corpus_notes)
-            documents = seen.watch(documents, remembered_texts(pipeline))
+            documents = seen.watch(documents, remembered)
         consumers.begin()
         consumers.consume(documents)
     report = tagging.report()
@@ -73,10 +74,10 @@ def score_shard(job: Job, unread: bytes, shard: Shard, tick: Callable[[int | Non
 
 
 @lru_cache(maxsize=1)
-def _loaded(pickled: bytes) -> tuple[Pipeline, Fingerprints, list[object]]:
+def _loaded(pickled: bytes) -> tuple[Pipeline, Fingerprints, list[object], dict[str, TrainingTexts]]:
     """The engines keep their models from one shard to the next."""
     pipeline, fingerprints = pickle.loads(pickled), Fingerprints()
-    return pipeline, fingerprints, setting_of(pipeline, fingerprints)
+    return pipeline, fingerprints, setting_of(pipeline, fingerprints), remembered_texts(pipeline)
 
 
 class _ShardTagging(Tagging):

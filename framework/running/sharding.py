@@ -106,7 +106,12 @@ def _merge_reports(engines: dict[str, dict[str, Any]], later: dict[str, dict[str
     for name, report in later.items():
         own = engines.setdefault(name, {})
         for key, value in report.items():
-            own[key] = value if key not in own else min(own[key], value) if key == "cached_at" else own[key] + value
+            if key not in own:
+                own[key] = value
+            elif key == "cached_at":
+                own[key] = min(own[key], value)
+            else:
+                own[key] += value
 
 
 class _Pool:
